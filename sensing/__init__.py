@@ -1,0 +1,1 @@
+"""Instrument files in, predictions out. Knows nothing of concepts or RDF."""

@@ -1,0 +1,1 @@
+"""Smells in texts, pictures and recordings, linked through one vocabulary."""

@@ -1,0 +1,1 @@
+"""The site: pages, their JSON twins and the SPARQL endpoint."""
