@@ -20,13 +20,15 @@ SPREADSHEET_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 MAX_MEGABYTES = 500  # of a file, and of a spreadsheet once it is unpacked
 
 # Left to choose among all that it knows, chardet misreads short Western text ten times as often.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250"
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250"
 _SEPARATORS = "\t;,"  # a tie goes to the earlier, as cells often hold the later
 _SAMPLE_ROWS = 100
 _MISSING = frozenset({"", "nan", "na", "n/a", "#n/a"})
-_NUMBER = r"[+-]?(?=[{0}]?\d)(\d*|[1-9]\d{{0,2}}([{1}\s'’]\d{{3}})+)([{0}]\d*)?(e[+-]?\d+)?"
-_WITH_POINT = re.compile(_NUMBER.format(".", ","))
-_WITH_COMMA = re.compile(_NUMBER.format(",", "."))
+_NUMBER = (
+    r"[+-]?(?=[.,]?\d)(\d*|[1-9]\d{{0,2}}([{thousands}\s'’]\d{{3}})+)({decimals})?(e[+-]?\d+)?"
+)
+_WITH_POINT = re.compile(_NUMBER.format(thousands=",", decimals=r"\.\d*"))
+_WITH_COMMA = re.compile(_NUMBER.format(thousands=".", decimals=r",\d+"))
 
 csv.field_size_limit(MAX_MEGABYTES * 10**6)  # a cell may hold a whole book
 
@@ -141,7 +143,8 @@ def _sheet_cells(path: Path) -> list[list[str]]:
             with zipfile.ZipFile(path) as archive:
                 _check_size(path, sum(member.file_size for member in archive.infolist()))
         with path.open("rb") as file:
-            rows = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python()
+            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            rows = book.get_sheet_by_index(0).to_python()
     except PasswordError as error:
         raise SensingError(f"{path}: is encrypted; save a copy without a password") from error
     except (CalamineError, zipfile.BadZipFile) as error:
