@@ -21,6 +21,7 @@ MAX_MEGABYTES = 500  # of a file, and of a spreadsheet once it is unpacked
 
 # Left to choose among all that it knows, chardet misreads short Western text ten times as often.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250"
+_PAGE_BREAKS = bytes.maketrans(b"\v\f", b"\n\n")  # common in OCR; chardet takes them for binary
 _SEPARATORS = "\t;,"  # a tie goes to the earlier, as cells often hold the later
 _SAMPLE_ROWS = 100
 _MISSING = frozenset({"", "nan", "na", "n/a", "#n/a"})
@@ -42,7 +43,7 @@ def read_text(path: Path | str) -> str:
 def decode(content: bytes, name: str) -> str:
     """The text in these bytes. `name` is for the error message."""
     encoding = chardet.detect(
-        content,
+        content.translate(_PAGE_BREAKS),
         max_bytes=len(content) + 1,
         include_encodings=_ENCODINGS.split(),
         no_match_encoding=None,
@@ -143,8 +144,8 @@ def _sheet_cells(path: Path) -> list[list[str]]:
             with zipfile.ZipFile(path) as archive:
                 _check_size(path, sum(member.file_size for member in archive.infolist()))
         with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-            rows = book.get_sheet_by_index(0).to_python()
+            book = CalamineWorkbook.from_filelike(file)
+            rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     except PasswordError as error:
         raise SensingError(f"{path}: is encrypted; save a copy without a password") from error
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -38,6 +38,7 @@ def saved(tmp_path):
         ("Più odore", "utf-8-sig"),
         ('<meta charset="latin1">é', "utf-8"),
         pytest.param("a " * 200_000 + "é", "utf-8", id="late accent"),
+        ("Der Ge-\fruch\fder Roſe", "utf-8"),
         ("", "utf-8"),
     ],
 )
