@@ -1,0 +1,1 @@
+"""Smell frames in sentences, by a fine-tuned multilingual BERT."""

@@ -1,0 +1,69 @@
+"""Smell frames, and how they are read from the tagger's scores for each word."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from detectors.text.words import Span, Word
+
+SMELL_WORD = "Smell_Word"
+ROLES = (
+    SMELL_WORD,
+    "Smell_Source",
+    "Quality",
+    "Odour_Carrier",
+    "Perceiver",
+    "Effect",
+    "Evoked_Odorant",
+    "Creator",
+    "Circumstances",
+    "Location",
+    "Time",
+)
+
+# The columns of the network's output. For each role: is the word inside a span, and does it begin
+# one? Then two vectors: a word belongs to a smell word's frame if its query fits that word's key.
+LINK_SIZE = 32
+INSIDE = slice(0, len(ROLES))
+BEGINS = slice(INSIDE.stop, INSIDE.stop + len(ROLES))
+QUERY = slice(BEGINS.stop, BEGINS.stop + LINK_SIZE)
+KEY = slice(QUERY.stop, QUERY.stop + LINK_SIZE)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One smell: the character spans of each role, and the confidence in its smell word."""
+
+    roles: dict[str, list[Span]]
+    score: float = 1.0
+
+
+def decode(sentence: list[Word], logits: NDArray[np.float32]) -> list[Frame]:
+    """One frame for each smell word. `logits` has a row for each word of the sentence."""
+    anchors = _runs(logits, 0)
+    if not anchors:
+        return []
+    keys = np.stack([logits[anchor, KEY].mean(axis=0) for anchor in anchors])
+    roles = [{SMELL_WORD: [_span(sentence, anchor)]} for anchor in anchors]
+    for column, role in enumerate(ROLES[1:], start=1):
+        for run in _runs(logits, column):
+            fit = keys @ logits[run, QUERY].mean(axis=0)
+            for frame in np.flatnonzero((fit > 0) | (fit == fit.max())):
+                roles[frame].setdefault(role, []).append(_span(sentence, run))
+    scores = [1 / (1 + np.exp(-logits[anchor, 0].max())) for anchor in anchors]
+    return [Frame(found, float(score)) for found, score in zip(roles, scores, strict=True)]
+
+
+def _runs(logits: NDArray[np.float32], column: int) -> list[slice]:
+    runs: list[slice] = []
+    for index in np.flatnonzero(logits[:, INSIDE.start + column] > 0).tolist():
+        if runs and runs[-1].stop == index and logits[index, BEGINS.start + column] <= 0:
+            runs[-1] = slice(runs[-1].start, index + 1)
+        else:
+            runs.append(slice(index, index + 1))
+    return runs
+
+
+def _span(sentence: list[Word], run: slice) -> Span:
+    return sentence[run.start].start, sentence[run.stop - 1].end

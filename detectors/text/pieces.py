@@ -1,0 +1,62 @@
+"""Sentences as the subword pieces that a transformer reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from detectors.text.words import Word
+
+WINDOW_PIECES = 256
+OVERLAP_PIECES = 48
+BATCH_PIECES = 768
+
+
+@dataclass(frozen=True)
+class Window:
+    """A sentence, or a stretch of a long one. A word is represented by its first piece."""
+
+    sentence: int
+    ids: list[int]
+    words: list[int]
+    first_pieces: list[int]
+
+
+class Splitter:
+    def __init__(self, model: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(model / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(WINDOW_PIECES, stride=OVERLAP_PIECES)
+
+    def windows(self, sentences: Sequence[list[Word]]) -> Iterator[Window]:
+        forms = [[word.form for word in sentence] for sentence in sentences]
+        for index, whole in enumerate(self._tokenizer.encode_batch(forms, is_pretokenized=True)):
+            for encoding in (whole, *whole.overflowing):
+                first: dict[int, int] = {}
+                for piece, word in enumerate(encoding.word_ids):
+                    if word is not None:
+                        first.setdefault(word, piece)
+                yield Window(index, encoding.ids, list(first), list(first.values()))
+
+
+def batched(windows: Sequence[Window]) -> list[list[Window]]:
+    """Windows of like length go together, so that little of a batch is padding."""
+    batches: list[list[Window]] = []
+    for window in sorted(windows, key=lambda window: len(window.ids)):
+        if not batches or (len(batches[-1]) + 1) * len(window.ids) > BATCH_PIECES:
+            batches.append([])
+        batches[-1].append(window)
+    return batches
+
+
+def padded(batch: Sequence[Window]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The pieces' ids and the attention mask, both (windows, longest)."""
+    ids = np.zeros((len(batch), max(len(window.ids) for window in batch)), np.int64)
+    mask = np.zeros_like(ids)
+    for row, window in enumerate(batch):
+        ids[row, : len(window.ids)] = window.ids
+        mask[row, : len(window.ids)] = 1
+    return ids, mask

@@ -1,0 +1,32 @@
+"""The `smellkg` command. Its modules import what is slow to load inside the commands."""
+
+from importlib.metadata import entry_points
+
+import click
+
+from smellkg.cli import sense, train
+from smellkg.errors import USER_ERRORS, one_line
+
+
+class Commands(click.Group):
+    """Reports bad input in one line instead of a traceback."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the output is piped to `head`
+        except USER_ERRORS as error:
+            raise click.ClickException(one_line(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="smellkg")
+def main() -> None:
+    """Find the same smells in texts, pictures and sensor recordings."""
+
+
+main.add_command(sense.sense)
+main.add_command(train.train)
+for entry_point in entry_points(group="smellkg.commands"):
+    main.add_command(entry_point.load())

@@ -1,0 +1,41 @@
+"""`smellkg train`: the tagger and the detector, on a user's annotations."""
+
+from pathlib import Path
+
+import click
+
+from detectors.text.settings import MULTILINGUAL_BERT
+from smellkg.cli.options import print_message
+
+output_option = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the model. An interrupted run goes on from its checkpoint there.",
+)
+
+
+@click.group()
+def train() -> None:
+    """Train the tagger or the detector on your own annotations."""
+
+
+@train.command()
+@click.argument("annotations", nargs=-1, required=True, type=click.Path(path_type=Path))
+@output_option
+@click.option("--base", default=MULTILINGUAL_BERT, show_default=True, help="Hub name or folder.")
+@click.option("--epochs", default=6, type=click.IntRange(1), show_default=True)
+def tagger(annotations: tuple[Path, ...], output: Path, base: str, epochs: int) -> None:
+    """Fine-tune the smell tagger on JSON Lines of {"text", "frames"}.
+
+    Example: smellkg train tagger frames.jsonl -o my-tagger
+    """
+    from detectors.text.annotations import read_annotations
+
+    annotated = [example for path in annotations for example in read_annotations(path)]
+
+    from detectors.text.training import train_tagger
+
+    train_tagger(annotated, output, base=base, epochs=epochs)
+    print_message(f"Saved. Use it with --tagger {output}")
