@@ -1,0 +1,69 @@
+"""A file that is ready to be read, and a text that was read from one."""
+
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Literal, Self
+
+from smellkg.errors import SmellKGError
+from smellkg.records import Description
+
+SourceKind = Literal["text", "picture"]
+
+PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp"})
+PLAIN_SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown"})
+HTML_SUFFIXES = frozenset({".html", ".htm", ".xhtml"})
+TEI_SUFFIXES = frozenset({".xml", ".tei"})
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"})
+JSON_LINES_SUFFIXES = frozenset({".jsonl", ".ndjson"})
+TEXT_SUFFIXES = PLAIN_SUFFIXES.union(
+    HTML_SUFFIXES, TEI_SUFFIXES, TABLE_SUFFIXES, JSON_LINES_SUFFIXES, {".pdf", ".docx", ".epub"}
+)
+UNSUPPORTED = (
+    "is not a supported text (TXT, Markdown, PDF, DOCX, EPUB, HTML, TEI, CSV, Excel, JSON Lines) "
+    "or picture (JPEG, PNG, TIFF, WebP)"
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A text or picture file on this machine, with what is known of it before it is read."""
+
+    kind: SourceKind
+    path: Path  # for a URL, the cached download
+    origin: str  # the full path or the URL: the item's identity, never published
+    name: str  # the file's name as the user knows it
+    description: Description = field(default_factory=Description)
+
+    @classmethod
+    def of(cls, path: Path | str) -> Self:
+        """The source for one file, with no catalogue."""
+        path = Path(path)
+        if not path.is_file():
+            cause = "is not a file" if path.exists() else "no such file or folder"
+            raise SmellKGError(f"{path}: {cause}")
+        kind = kind_of(path)
+        if kind is None:
+            raise SmellKGError(f"{path}: {UNSUPPORTED}")
+        return cls(kind, path, str(path.resolve()), printable(path.name))
+
+
+@dataclass(frozen=True)
+class Document:
+    """One text: a whole file, or one row of a table."""
+
+    text: str
+    description: Description = field(default_factory=Description)
+    part: str | None = None  # which row of its file: the row's id, else its number
+    pages: tuple[int, ...] = ()  # the offset at which each page starts
+
+
+def kind_of(path: PurePath) -> SourceKind | None:
+    suffix = path.suffix.lower()
+    if suffix in PICTURE_SUFFIXES:
+        return "picture"
+    return "text" if suffix in TEXT_SUFFIXES else None
+
+
+def printable(text: str) -> str:
+    """The text with U+FFFD for each lone surrogate, which UTF-8 cannot store."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
