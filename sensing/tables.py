@@ -20,10 +20,11 @@ SPREADSHEET_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 MAX_MEGABYTES = 500  # of a file, and of a spreadsheet once it is unpacked
 
 # Left to choose among all that it knows, chardet misreads short Western text ten times as often.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250"
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 latin1 latin2"
 _PAGE_BREAKS = bytes.maketrans(b"\v\f", b"\n\n")  # common in OCR; chardet takes them for binary
 _SEPARATORS = "\t;,"  # a tie goes to the earlier, as cells often hold the later
 _SAMPLE_ROWS = 100
+_SAMPLE_LENGTH = 2_000_000
 _MISSING = frozenset({"", "nan", "na", "n/a", "#n/a"})
 _NUMBER = (
     r"[+-]?(?=[.,]?\d)(\d*|[1-9]\d{{0,2}}([{thousands}\s'’]\d{{3}})+)({decimals})?(e[+-]?\d+)?"
@@ -35,7 +36,7 @@ csv.field_size_limit(MAX_MEGABYTES * 10**6)  # a cell may hold a whole book
 
 
 def read_text(path: Path | str) -> str:
-    """The text of a Unicode, Windows-1252 or Windows-1250 file, with its line ends untouched."""
+    """The text of a Unicode, Western or Central European file, with its line ends untouched."""
     _check_size(path, Path(path).stat().st_size)
     return decode(Path(path).read_bytes(), str(path))
 
@@ -148,7 +149,7 @@ def _sheet_cells(path: Path) -> list[list[str]]:
             rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     except PasswordError as error:
         raise SensingError(f"{path}: is encrypted; save a copy without a password") from error
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
         raise SensingError(f"{path}: is not a spreadsheet, or is damaged ({error})") from error
     return [[_as_typed(cell) for cell in row] for row in rows]
 
@@ -163,12 +164,14 @@ def _as_typed(cell: object) -> str:
 
 def _delimited_cells(path: Path, expected: Collection[str]) -> list[list[str]]:
     text = read_text(path)
+    if text.startswith("```"):  # copied from a Markdown page
+        text = text.partition("\n")[2].rstrip().removesuffix("```")
     if declared := re.match(r'"?sep=(.)"?[\r\n]', text):  # Excel's own hint
         text, separator = text[declared.end() :], declared[1]
-    elif _is_spaced_numbers(text):
+    elif _is_spaced_numbers(text[:_SAMPLE_LENGTH]):
         return [line.split() for line in text.splitlines()]
     else:
-        separator = _find_separator(text, expected)
+        separator = _find_separator(text[:_SAMPLE_LENGTH], expected)
     rows: list[list[str]] = []
     try:
         rows.extend(_split(text, separator, strict=True))
@@ -186,7 +189,7 @@ def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str
 
 
 def _is_spaced_numbers(text: str) -> bool:
-    lines = [line for line in text[:1_000_000].splitlines() if line.strip()][:_SAMPLE_ROWS]
+    lines = [line for line in text.splitlines() if line.strip()][:_SAMPLE_ROWS]
     spaced = sum(
         " " in line.strip()
         and not re.search(r" \t|\t |\t.*\d \d{3}\b|\d \d{3}\b.*\t", line)  # tabs, padded or grouped
@@ -229,10 +232,12 @@ def _find_header(rows: list[list[str]], expected: Collection[str]) -> int:
     width = max(extents, key=lambda extent: (extents[extent], extent))
     full = [n for n in wide if _extent(rows[n]) >= width and 2 * _filled(rows[n]) >= width]
     first_full = (full or wide)[0]
-    # Rows that are wider than a header with an expected name are at fault, not the header.
     candidates = [n for n in named if n in wide] or named
-    above = [n for n in candidates if n <= first_full]
-    return above[-1] if above else next((n for n in candidates if n in wide), first_full)
+    if above := [n for n in candidates if n <= first_full]:
+        return above[-1]  # if the rows below are wider, the fault is theirs
+    # Further down, an expected name is just a value, unless all above is like "Saved:, 1 May".
+    is_title = re.search(r"[\d:]", "".join(rows[first_full]))
+    return candidates[0] if candidates and is_title else first_full
 
 
 def _column_name(cell: str) -> str:

@@ -35,6 +35,7 @@ def saved(tmp_path):
         ("Der süße Geruch der Äpfel\r", "cp1252"),
         ("Vonj po češnjah in rožah\n", "cp1250"),
         ("Vonj po češnjah 🌹\r\n", "utf-16"),
+        ("Vonj po češnjah in rožah\n", "latin2"),
         ("Più odore", "utf-8-sig"),
         ('<meta charset="latin1">é', "utf-8"),
         pytest.param("a " * 200_000 + "é", "utf-8", id="late accent"),
@@ -64,6 +65,7 @@ def test_a_binary_file_is_refused_by_name(saved):
         "file\tlabel\tyear\ra.txt\trose, dried\t1625\rb.txt\tcrème\t\r",
         'Study, May\n\nfile, label, year\na.txt, "rose, dried", 1625\nb.txt, crème,\n',
         ";Study;;;\n;file;label;year;\n;a.txt;rose, dried;1625;\n;b.txt;crème;;\n",
+        "```csv\nfile;label;year\na.txt;rose, dried;1625\nb.txt;crème;\n```\n",
         "sep=|\nfile|label|year\na.txt|rose, dried|1625\nfile|label|year\nb.txt|crème|\n",
     ],
 )
@@ -97,6 +99,11 @@ def test_a_spreadsheet_reads_like_the_clean_table(tmp_path):
 )
 def test_the_separator_is_found(saved, text, row):
     assert read_rows(saved(text))[-1] == row
+
+
+def test_an_expected_name_finds_a_header_and_not_a_value(saved):
+    assert read_table(saved("Saved:,1 May\nid,text\n1,a"), ["text"]) == [{"id": "1", "text": "a"}]
+    assert read_table(saved("id,kind\n1,text"), ["text"]) == [{"id": "1", "kind": "text"}]
 
 
 def test_one_column_is_not_split_at_its_commas(saved):
