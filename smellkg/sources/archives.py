@@ -17,7 +17,7 @@ from smellkg.sources.descriptions import describe_fields, describe_properties
 from smellkg.sources.markup import HTML, first_text, parse_html, parse_xml
 from smellkg.sources.source import Document
 
-MAX_UNPACKED_MEGABYTES = 200
+MAX_UNPACKED_MEGABYTES = 100
 _FIRST_EBOOK_YEAR = 1990
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _WORD = Layout(

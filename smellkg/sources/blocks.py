@@ -33,6 +33,8 @@ def running_text(roots: Iterable[Element], layout: Layout) -> tuple[str, tuple[i
             name = local_name(element)
             if name in layout.blocks or element is root:
                 writer.separate("\n\n")
+            if name == "pre":
+                writer.keeps_lines = event == "start"
             if event == "end":
                 if element is not root and layout.text_in is None:
                     writer.write(element.tail)
@@ -68,6 +70,7 @@ class _Writer:
     """Holds gaps and page turns back until the next word, so that no offset has to move."""
 
     def __init__(self) -> None:
+        self.keeps_lines = False
         self._pieces: list[str] = []
         self._length = 0
         self._pages: list[int] = []
@@ -88,7 +91,7 @@ class _Writer:
         self._turns += 1
 
     def write(self, text: str | None) -> None:
-        spaced = _SPACES.sub(" ", text or "")
+        spaced = (text or "") if self.keeps_lines else _SPACES.sub(" ", text or "")
         if spaced.startswith(" "):
             self.separate(" ")
         if words := spaced.strip(" "):

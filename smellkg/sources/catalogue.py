@@ -17,6 +17,7 @@ from smellkg.sources.descriptions import (
     find_column,
     is_web_address,
     spellings,
+    tidy,
     without_id,
 )
 from smellkg.sources.source import kind_of
@@ -39,7 +40,9 @@ class Catalogue:
     def __init__(self, path: Path) -> None:
         self.path = path
         rows = read_table(path, expected=spellings(_KEY_LABELS))
-        column = find_column(rows[0], _KEY_LABELS) if rows else "file"
+        if not rows:
+            raise SmellKGError(f"{path}: has no rows")
+        column = find_column(rows[0], _KEY_LABELS)
         if column is None:
             raise SmellKGError(
                 f"{path}: has no column called 'file', only {_some(map(repr, rows[0]))}"
@@ -103,7 +106,7 @@ def _index(locations: Iterable[str]) -> dict[Steps, list[str]]:
     index = defaultdict(list)
     for location in dict.fromkeys(locations):
         steps = _steps(location)
-        for name in {steps[-1], PurePosixPath(steps[-1]).stem}:
+        for name in {steps[-1], tidy(PurePosixPath(steps[-1]).stem)}:
             for start in range(len(steps)):
                 index[(*steps[start:-1], name)].append(location)
     return index
@@ -143,10 +146,10 @@ def _steps(location: str) -> Steps:
         if step == ".." and steps:
             steps.pop()
         elif step not in ("", "."):
-            steps.append(step)
+            steps.append(tidy(step))
     return tuple(steps)
 
 
 def _some(names: Iterable[str]) -> str:
-    listed = [" ".join(name.split()) for name in names]
+    listed = list(map(tidy, names))
     return ", ".join(listed[:_NAMES_SHOWN]) + ("..." if len(listed) > _NAMES_SHOWN else "")

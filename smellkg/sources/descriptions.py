@@ -27,6 +27,7 @@ _LABELS = {
 }
 LABELS = {name: labels.split(", ") for name, labels in _LABELS.items()}
 _NO_VALUE = frozenset({"", "-", "?", "nan", "n/a", "#n/a", "null"})
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f]")
 _MADE_UP_TITLE = re.compile(
     r"(?i)^\W*(untitled|unknown|(word )?do[ck]ument)[\W\d]*$|^microsoft word"
     r"|\.(docx?|odt|rtf|pdf|dvi|tex|indd|qxd|tiff?|txt)$"
@@ -34,16 +35,14 @@ _MADE_UP_TITLE = re.compile(
 _MADE_UP_AUTHOR = re.compile(
     r"(?i)^\W*(unknown|anonymous|admin(istrator)?|owner|author|python-docx|(.* )?user)\W*$"
 )
+_MAX_PROPERTY = 1000  # characters
 _LANGUAGES = ("en", "de", "fr", "it", "nl", "sl")
 
 
 def describe(values: Mapping[str, str]) -> Description:
     """Each field from the best of its labels that has a usable value. The rest become facets."""
-    facets = {
-        label: value.strip()
-        for label, value in values.items()
-        if value.strip().casefold() not in _NO_VALUE
-    }
+    tidied = {label: tidy(value) for label, value in values.items()}
+    facets = {label: value for label, value in tidied.items() if value.casefold() not in _NO_VALUE}
     plain = {plain_label(label): label for label in facets}
     found: dict[str, Any] = {}
     for name, synonyms in LABELS.items():
@@ -57,15 +56,15 @@ def describe(values: Mapping[str, str]) -> Description:
 
 def describe_fields(**values: str | None) -> Description:
     """A description from values whose fields are known. Unusable values are left out."""
-    tidy = {name: " ".join((value or "").split()) for name, value in values.items()}
-    return replace(describe(tidy), facets={})
+    return replace(describe({name: value or "" for name, value in values.items()}), facets={})
 
 
 def describe_properties(title: str | None, author: str | None) -> Description:
     """A PDF's or Word file's title and author, unless a program made them up."""
+    title, author = (title or "")[:_MAX_PROPERTY], (author or "")[:_MAX_PROPERTY]
     return describe_fields(
-        title=None if _MADE_UP_TITLE.search(title or "") else title,
-        author=None if _MADE_UP_AUTHOR.search(author or "") else author,
+        title=None if _MADE_UP_TITLE.search(title) else title,
+        author=None if _MADE_UP_AUTHOR.search(author) else author,
     )
 
 
@@ -106,13 +105,19 @@ def spellings(synonyms: Iterable[str]) -> set[str]:
     return {synonym.replace(" ", space) for synonym in synonyms for space in " _-"}
 
 
+def tidy(value: str) -> str:
+    """On one line, with no control characters, and with 1625.0 as a spreadsheet shows it."""
+    value = " ".join(_CONTROLS.sub(" ", value).split())
+    return re.sub(r"^(\d+)\.0$", r"\1", value)
+
+
 def is_web_address(text: str) -> bool:
     return re.match(r"https?://[^\s/]", text, re.IGNORECASE) is not None
 
 
 def _usable(name: str, value: str) -> str | None:
     if name == "language":
-        return _language_code(value)
+        return _language_code(value[:_MAX_PROPERTY])
     return None if name == "source_url" and not is_web_address(value) else value
 
 

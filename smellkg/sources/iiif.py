@@ -37,7 +37,9 @@ def read_manifest(path: Path, name: str) -> list[Canvas]:
         raise SmellKGError(f"{name}: is larger than the limit of {MAX_MEGABYTES} MB for a manifest")
     try:
         return _canvases(json.loads(path.read_bytes()), name)
-    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+    except SmellKGError:
+        raise
+    except (ValueError, RecursionError) as error:
         raise SmellKGError(f"{name}: is a damaged manifest ({error})") from error
 
 

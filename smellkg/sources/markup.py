@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from lxml import etree
 
@@ -33,6 +34,13 @@ _TEI = Layout(
 _EDITED_READINGS = ("corr", "expan", "reg")
 
 
+class _NothingOutside(etree.Resolver):
+    """Tolerating repeated ids (`collect_ids=False`) makes libxml2 ask for the external DTD."""
+
+    def resolve(self, url: str | None, public_id: str | None, context: Any, /) -> Any:
+        return self.resolve_string(" ", context)
+
+
 def read_html(path: Path) -> Document:
     page = parse_html(read_text(path))
     return Document(running_text([page], HTML)[0], _html_description(page))
@@ -56,6 +64,7 @@ def read_tei(path: Path) -> Document:
 def parse_html(markup: str) -> Element:
     # XHTML's <title/> would swallow the page.
     markup = re.sub(r"<(?:title|script|style)\b[^<>]*/>", "", markup)
+    markup = re.sub(r"(?i)<br\s*/?>\s*<br\s*/?>", "<hr>", markup)  # old pages' paragraph break
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
@@ -70,6 +79,7 @@ def parse_xml(content: bytes) -> Element:
     parser = etree.XMLParser(
         resolve_entities="internal", remove_comments=True, remove_pis=True, collect_ids=False
     )
+    parser.resolvers.add(_NothingOutside())
     try:
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:

@@ -40,7 +40,7 @@ def _json_rows(content: str) -> Iterator[dict[str, str]]:
             row = json.loads(line, strict=False)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "it is too deep or too long")
-            raise SmellKGError(f"line {number} is not JSON ({cause})") from error
+            raise SmellKGError(f"line {number} is not JSON on its own ({cause})") from error
         key = find_column(row, _TEXT_LABELS) if isinstance(row, dict) else None
         if key is None or isinstance(row[key], list | dict):
             raise SmellKGError(f'line {number} is not an object with a "text"')

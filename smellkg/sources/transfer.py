@@ -49,7 +49,7 @@ def transfer(url: str, file: IO[bytes], named_from: Network | None) -> Reply:
                     target, watch.named_from = str(response.next_request.url), watch.network
     except httpx2.TimeoutException as error:
         raise watch.too_slow() from error
-    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError, OverflowError) as error:
         raise SmellKGError(f"{url}: could not be downloaded ({error})") from error
     raise SmellKGError(f"{url}: redirects more than {_MAX_REDIRECTS} times")
 
