@@ -1,0 +1,135 @@
+"""A study made ready to learn from: its signals, its labels and its groups."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from sensing.cells import column_name
+from sensing.errors import SensingError
+from sensing.grouping import Grouping, choose_grouping, find_days
+from sensing.instruments import INSTRUMENTS, Layout, instrument_names
+from sensing.labels import Target
+from sensing.learning.method import Choice, Joined, signal_table
+from sensing.learning.predictor import Predictor
+from sensing.methods import AUTO, find_methods
+from sensing.recordings import Array
+from sensing.study import Study
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user may decide. Whatever is left out is found from the study."""
+
+    label: str | None = None
+    group: str | None = None
+    methods: tuple[str, ...] = (AUTO,)
+    task: str | None = None  # "classes" or "amount"
+    sensors: tuple[str, ...] = ()
+    drift: bool = True
+
+
+@dataclass(frozen=True)
+class Design:
+    study: Study  # only the rows that can be used; the others are among its problems
+    options: Options
+    target: Target
+    layouts: dict[str, Layout]  # by instrument
+    X: Array
+    y: Array
+    grouping: Grouping  # for choosing methods and for held-out predictions
+    scored_by: Grouping  # the same, unless a class is tied to one day
+    notes: list[str]
+
+    @classmethod
+    def of(cls, study: Study, options: Options) -> Self:
+        target = Target.of(study, options.label, options.task)
+        study = labelled(study, target)
+        labels = {target.column, column_name(options.group or "")}
+        names = instrument_names(study.instruments)
+        layouts = {
+            name: INSTRUMENTS[instrument].layout(
+                [row.recordings[column] for row in study.rows], options.sensors, labels
+            )
+            for column, (name, instrument) in enumerate(zip(names, study.instruments, strict=True))
+        }
+        study, X = conform(study, list(layouts.values()))
+        if not study.rows:
+            raise SensingError(study.problems[0])
+        # A class may have gone with its unusable files.
+        target = Target.of(study, target.column, "classes" if target.classes else "amount")
+        y = target.values(study.rows)
+        grouping = choose_grouping(study, y, target.column, options.group)
+        scored_by, notes = _consider_days(study, target, y, grouping, asked=bool(options.group))
+        notes += _notes(study, layouts.values())
+        return cls(study, options, target, layouts, X, y, grouping, scored_by, notes)
+
+    def predictor(self, keep_all: bool = False) -> Predictor:
+        layouts = list(self.layouts.values())
+        methods = find_methods(self.options.methods, self.layouts, self.target.classes is None)
+        follows_drift = AUTO in self.options.methods and all(one.drifts for one in layouts)
+        return Predictor(
+            Choice(methods, across_days=self.grouping.is_time, keep_all=keep_all),
+            Joined({n: layout.fingerprint() for n, layout in enumerate(layouts)}),
+            Joined({0: layouts[0].summary()}) if follows_drift and self.options.drift else None,
+        )
+
+
+def _consider_days(
+    study: Study, target: Target, y: Array, grouping: Grouping, asked: bool
+) -> tuple[Grouping, list[str]]:
+    """What to score by, and what to say of it. A class from one day is told by its day."""
+    days = None if grouping.is_time else find_days(study.rows, target.column)
+    if days is None:
+        return grouping, []
+    day = days.name
+    if days.count == 1:
+        return grouping, [f"All is from one {day}, so the score says nothing of another."]
+    if days.lone_classes(y) and not asked:
+        return days, [
+            f"Classes go with the {day} of recording, so each {day} is held out whole. "
+            f"`--group {grouping.name}` scores within a {day}, which flatters."
+        ]
+    shared = f"Held-out rows share their {day} with training rows: expect less on a new {day}."
+    return grouping, [shared, *lone_class_notes(days, y)]
+
+
+def _notes(study: Study, layouts: Iterable[Layout]) -> list[str]:
+    notes = []
+    if unused := [f"{name} ({why})" for one in layouts for name, why in one.left_out.items()]:
+        notes.append(f"Channels left out: {', '.join(unused)}.")
+    if faulty := sum(bool(r.faults) for row in study.rows for r in row.recordings):
+        notes.append(
+            f"{faulty} recordings have faults, which `sense inspect` lists; "
+            "gaps in the channels in use are bridged."
+        )
+    if study.simulated:
+        notes.append("The study is simulated: its scores show that the code works, and no more.")
+    return notes
+
+
+def lone_class_notes(grouping: Grouping, y: Array) -> list[str]:
+    if not (lone := grouping.lone_classes(y)):
+        return []
+    names = ", ".join(lone[:10]) + (f" and {len(lone) - 10} more" if len(lone) > 10 else "")
+    return [
+        f"In only one {grouping.name}: {names}. A class that occurs in only one group is "
+        f"confounded with it, and is always wrong when that {grouping.name} is held out."
+    ]
+
+
+def labelled(study: Study, target: Target) -> Study:
+    blank = [f"{row.name}: has no {target.column}" for row in study.rows if not target.labels(row)]
+    rows = [row for row in study.rows if target.labels(row)]
+    return replace(study, rows=rows, problems=study.problems + blank)
+
+
+def conform(study: Study, layouts: Sequence[Layout]) -> tuple[Study, Array]:
+    """The study without the rows that do not fit the layouts, and the others' signals as X."""
+    rows, signals, problems = [], [], list(study.problems)
+    for row in study.rows:
+        try:
+            signals.append([a.conform(r) for a, r in zip(layouts, row.recordings, strict=True)])
+            rows.append(row)
+        except SensingError as error:
+            problems.append(str(error))
+    return replace(study, rows=rows, problems=problems), signal_table(signals)

@@ -1,0 +1,1 @@
+"""Electronic noses: their files, their faults and the features of their curves."""

@@ -1,0 +1,106 @@
+"""Numbers that describe an e-nose recording. Signals have shape (sensors, readings)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy.fft import dct
+
+from sensing.learning.base import Features, positive
+from sensing.recordings import Array
+
+WINDOW, LAG = 100, 25  # in readings, as in SmellNet (Feng et al., arXiv 2506.00239)
+
+
+class ReadyMade(Features):
+    """A table's own features, on a scale that is logarithmic but for values near zero."""
+
+    def _prepare(self, signals: Sequence[Array]) -> None:
+        sizes = np.median([np.median(np.abs(signal), axis=1) for signal in signals], axis=0)
+        self.unit_ = 0.1 * positive(sizes)[:, None]
+
+    def _describe(self, signals: Sequence[Array]) -> Array:
+        return np.arcsinh(np.array(signals) / self.unit_)[:, :, 0]  # type: ignore[no-any-return]
+
+
+class Response(ReadyMade):
+    """How far and how fast each sensor moves from its first readings, and their pattern.
+
+    On the logarithmic scale a sensor's gain cancels. `levels` adds where each sensor stands,
+    which can tell the sample but also the day.
+    """
+
+    def __init__(self, length: int, levels: bool = False) -> None:
+        self.length = length
+        self.levels = levels
+
+    def _describe(self, signals: Sequence[Array]) -> Array:
+        held = [s[:, np.minimum(np.arange(self.length), s.shape[1] - 1)] for s in signals]
+        curves = np.arcsinh(np.array(held) / self.unit_)
+        start = np.median(curves[..., : max(1, self.length // 40)], axis=2, keepdims=True)
+        response = curves - start
+        # Early stages are shorter, since most of the change comes early.
+        edges = np.unique(np.ceil(np.linspace(0, 1, 7) ** 1.5 * self.length).astype(int))
+        stages = np.stack([response[..., a:b].mean(axis=2) for a, b in pairwise(edges)], axis=2)
+        mean = response.mean(axis=2, keepdims=True)
+        parts = [
+            stages,
+            np.moveaxis(np.quantile(response, [0.02, 0.98], axis=2), 0, 2),
+            mean / positive(np.linalg.norm(mean, axis=1, keepdims=True)),
+            np.log(np.abs(np.diff(curves)).mean(axis=2, keepdims=True) + 1e-4),
+        ]
+        if self.levels:
+            parts += [start, start + stages[..., ::-2]]
+        return np.concatenate(parts, axis=2).reshape(len(signals), -1)
+
+
+class Dynamics(Features):
+    """Trend, texture and co-movement of the sensors in a window of WINDOW + LAG readings.
+
+    Only differences at a lag of LAG readings are used, so no baseline is seen.
+    """
+
+    def _prepare(self, signals: Sequence[Array]) -> None:
+        steps = np.abs(np.diff(_changes(signals))).mean(axis=2)
+        self.unit_ = positive(np.median(steps, axis=0))[:, None]
+
+    def _describe(self, signals: Sequence[Array]) -> Array:
+        changes = _changes(signals) / self.unit_
+        steps = np.abs(np.diff(changes))
+        waves = dct(changes, norm="ortho")
+        bands = pairwise([1, 3, 6, 12, 24, 48, 72, WINDOW])
+        parts = [
+            *(np.log((waves[..., a:b] ** 2).mean(axis=2) + 0.01) for a, b in bands),
+            *(np.arcsinh(f(changes, axis=2)) for f in (np.mean, np.max, np.min)),
+            np.log(changes.std(axis=2) + 0.1),
+            np.log(steps.max(axis=2) + 0.1),
+            np.log(steps.mean(axis=2) + 0.05),
+            np.log((steps**2).mean(axis=2) + 0.0025),
+            (steps < 1e-9).mean(axis=2),
+            (np.abs(changes) < 1e-9).mean(axis=2),
+            _log_covariance(changes),
+            *map(_correlations, (changes, waves[..., 1:12], waves[..., 12:40])),
+        ]
+        return np.hstack(parts)
+
+
+def _changes(signals: Sequence[Array]) -> Array:
+    windows = np.asarray(signals)
+    return windows[..., LAG:] - windows[..., :-LAG]  # type: ignore[no-any-return]
+
+
+def _pairs(matrices: Array, offset: int) -> Array:
+    """The upper triangle, but only of sensors up to 8 apart, so large arrays stay tractable."""
+    rows, columns = np.triu_indices(matrices.shape[1], offset)
+    near = columns - rows <= 8
+    return matrices[:, rows[near], columns[near]]
+
+
+def _correlations(series: Array) -> Array:
+    unit = series / (np.linalg.norm(series, axis=2, keepdims=True) + 1e-9)
+    return np.asarray(np.arctanh(0.98 * _pairs(unit @ unit.mT, 1)))
+
+
+def _log_covariance(series: Array) -> Array:
+    variances, axes = np.linalg.eigh(series @ series.mT / series.shape[2])
+    return _pairs((axes * np.log(np.maximum(variances, 0) + 0.02)[:, None]) @ axes.mT, 0)

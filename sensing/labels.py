@@ -1,0 +1,110 @@
+"""What a study asks to be predicted: which column, and whether classes or an amount."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from sensing.cells import column_name, is_number, names_sample
+from sensing.errors import SensingError
+from sensing.recordings import Array
+from sensing.study import Row, Study
+from sensing.tables import parse_numbers
+
+DAY_COLUMNS = ("day", "date", "session", "batch")
+MAX_CLASSES = 500
+
+_USUAL_LABELS = ("label", "class", "substance", "target")
+_NEVER_LABELS = {
+    *("onset_s", "duration_s", "subject", "stimulus", "white", "dark", "region"),
+    *("cube", "calibration", "table", *DAY_COLUMNS),
+}
+_UNLABELLED = ("", "na", "n/a", "#n/a", "nan", "?")
+
+
+def spelling_key(cell: str) -> str:
+    """Equal for `Like`, `like ` and `LIKE`, and for `1` and `1.0`."""
+    key = " ".join(unicodedata.normalize("NFC", cell).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key)
+
+
+def one_spelling(cells: Sequence[str], known: Sequence[str] = ()) -> list[str]:
+    """Each cell in its `known` spelling, or else its commonest."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for cell in cells:
+        spellings[spelling_key(cell)][" ".join(cell.split())] += 1
+    usual = {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
+    usual |= {spelling_key(name): name for name in known}
+    return [usual[spelling_key(cell)] for cell in cells]
+
+
+def find_column(study: Study, name: str) -> str:
+    if column_name(name) not in study.columns:
+        columns = ", ".join(study.columns[:20]) or "none"
+        raise SensingError(f"{study.path}: has no column {name!r}; its columns are: {columns}")
+    return column_name(name)
+
+
+@dataclass(frozen=True)
+class Target:
+    column: str
+    classes: tuple[str, ...] | None  # None for an amount
+
+    @classmethod
+    def of(cls, study: Study, column: str | None, task: str | None) -> Self:
+        """`task` is "classes", "amount", or None to tell from the values."""
+        column = find_column(study, column) if column else _default_column(study)
+        cells = [row.columns[column] for row in study.rows if cls(column, None).labels(row)]
+        classes = tuple(sorted(set(one_spelling(cells))))
+        if len(classes) < 2:
+            raise SensingError(f"{study.path}: {column!r} needs at least two different values")
+        if task == "amount" or (task is None and _are_amounts(column, classes, len(cells))):
+            return cls(column, None)
+        if len(classes) > min(MAX_CLASSES, len(cells) - 1):
+            raise SensingError(
+                f"{study.path}: {column!r} has {len(classes)} classes in {len(cells)} recordings; "
+                f"a score needs several recordings of a class, and at most {MAX_CLASSES} classes"
+            )
+        return cls(column, classes)
+
+    def labels(self, row: Row) -> bool:
+        return spelling_key(row.columns.get(self.column, "")) not in _UNLABELLED
+
+    def values(self, rows: Sequence[Row]) -> Array:
+        cells = [row.columns[self.column] for row in rows]
+        if self.classes is None:
+            numbers = [cell.removesuffix("%") for cell in cells]
+            return np.array(parse_numbers(numbers, f"the column {self.column!r}"))
+        return np.array(one_spelling(cells, self.classes))
+
+
+def _default_column(study: Study) -> str:
+    if usual := next((name for name in _USUAL_LABELS if name in study.columns), None):
+        return usual
+    others = [c for c in study.columns if c not in _NEVER_LABELS and not names_sample(c)]
+    values = {c: {row.columns.get(c, "") for row in study.rows} - {""} for c in others}
+    numeric = [c for c in others if len(values[c]) > 1 and all(map(is_number, values[c]))]
+    words = [c for c in others if c not in numeric and 1 < len(values[c]) <= len(study.rows) / 2]
+    if len(candidates := [c for c in words if c != "concept"] or words or numeric) == 1:
+        return candidates[0]
+    if not others:
+        raise SensingError(
+            f"{study.path}: has no labels; give each label a subfolder, or add a label column"
+        )
+    raise SensingError(f"{study.path}: choose the label with --label: {', '.join(others[:20])}")
+
+
+def _are_amounts(column: str, values: Sequence[str], rows: int) -> bool:
+    """Numbers are amounts, unless there are just two or they count up like class codes."""
+    numeric = [value for value in values if is_number(value.removesuffix("%").strip())]
+    # A stray word among many numbers is a mistake to report, and no reason to see classes.
+    if len(numeric) < 0.9 * len(values) or len(values) == 2 or column == "class":
+        return False
+    if not all(map(str.isdecimal, numeric)):
+        return True
+    codes = sorted(map(int, numeric))
+    return not (codes[-1] - codes[0] < 1.5 * len(codes) and 2 * len(codes) <= rows)

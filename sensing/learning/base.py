@@ -1,0 +1,102 @@
+"""What all estimators share. Labels of a float type are amounts; any others are classes."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from scipy.special import log_softmax
+from sklearn.base import BaseEstimator
+
+from sensing.recordings import Array
+
+
+def are_amounts(y: Array) -> bool:
+    return bool(y.dtype.kind == "f")
+
+
+def targets(y: Array) -> Array:
+    """Shape (rows, classes), one-hot; or (rows, 1) for amounts."""
+    return y[:, None] if are_amounts(y) else (y[:, None] == np.unique(y)).astype(float)
+
+
+def positive(scales: Array) -> Array:
+    """Scales that can be divided by."""
+    return np.where(scales > 1e-12, scales, 1.0)
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """A scikit-learn estimator whose fitted state is plain arrays."""
+
+
+class Features(Estimator):
+    """Turns one instrument's signals into standardised features of shape (rows, features)."""
+
+    def fit(self, X: Sequence[Array], y: Array | None = None) -> Self:
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: Sequence[Array], y: Array | None = None) -> Array:
+        self._prepare(X)
+        described = self._describe(X)
+        self.offset_, self.scale_ = self._scaling(described)
+        return np.asarray((described - self.offset_) / self.scale_)
+
+    def transform(self, X: Sequence[Array]) -> Array:
+        return np.asarray((self._describe(X) - self.offset_) / self.scale_)
+
+    def _prepare(self, signals: Sequence[Array]) -> None:
+        """Learns whatever `_describe` needs."""
+
+    def _describe(self, signals: Sequence[Array]) -> Array:
+        raise NotImplementedError
+
+    def _scaling(self, described: Array) -> tuple[Array, Array]:
+        return described.mean(axis=0), positive(described.std(axis=0))
+
+
+class Learner(Estimator):
+    """A classifier or a regressor, as its labels ask. Rows of one group stay in one fold."""
+
+    def fit(self, X: Array, y: Array, groups: Array | None = None) -> Self:
+        y = np.asarray(y)
+        self.classes_ = None if are_amounts(y) else np.unique(y)
+        self._fit(X, y, np.arange(len(y)) if groups is None else np.asarray(groups))
+        return self
+
+    def scores(self, X: Array) -> Array:
+        """Log probabilities of shape (rows, classes), or amounts of shape (rows, 1)."""
+        return self.normalise(self._scores(X))
+
+    def predict(self, X: Array) -> Array:
+        return self.decide(self.scores(X))
+
+    def predict_proba(self, X: Array) -> Array:
+        return np.asarray(np.exp(self.scores(X)))
+
+    def normalise(self, scores: Array) -> Array:
+        return scores if self.classes_ is None else np.asarray(log_softmax(scores, axis=1))
+
+    def decide(self, scores: Array) -> Array:
+        return scores[:, 0] if self.classes_ is None else self.classes_[scores.argmax(axis=1)]
+
+    def _fit(self, X: Array, y: Array, groups: Array) -> None:
+        raise NotImplementedError
+
+    def _scores(self, X: Array) -> Array:
+        raise NotImplementedError
+
+
+def calibrate(scores: Array, truth: Array) -> tuple[float, float]:
+    """The factor that makes held-out scores the best log probabilities, and their log loss.
+
+    `truth` is as from `targets`. Amounts keep their scale, and their loss is the squared error.
+    """
+    if truth.shape[1] == 1:
+        return 1.0, float(np.mean((scores - truth) ** 2))
+    doubt = 1 / (len(truth) + 2)  # as in Platt scaling: no mistake in n tries is not certainty
+    truth = truth * (1 - doubt) + doubt / truth.shape[1]
+    spread = float(positive(np.median(np.ptp(scores, axis=1))))
+    factors = np.geomspace(0.1, 100, 31) / spread
+    logits = factors[:, None, None] * (scores - scores.max(axis=1, keepdims=True))
+    losses = (np.log(np.exp(logits).sum(axis=2)) - (logits * truth).sum(axis=2)).mean(axis=1)
+    return float(factors[losses.argmin()]), float(losses.min())

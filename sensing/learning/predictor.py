@@ -1,0 +1,63 @@
+"""Everything that is fitted to a study. It is scored, and saved, as a whole."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.base import clone
+
+from sensing.learning.base import Estimator, are_amounts
+from sensing.learning.drift import SelfTraining
+from sensing.learning.familiarity import Familiarity
+from sensing.learning.method import Choice, Joined
+from sensing.recordings import Array
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Scores are as from `Learner.scores`."""
+
+    scores: Array
+    by_method: dict[str, Array]
+    unfamiliar: Array
+    corrected: Array  # for drift
+
+
+class Predictor(Estimator):
+    """A choice of methods, a check of familiarity and, given `drift` features, drift correction.
+
+    X is an object array of signals, of shape (rows, instruments).
+    """
+
+    def __init__(self, choice: Choice, fingerprint: Joined, drift: Joined | None = None) -> None:
+        self.choice = choice
+        self.fingerprint = fingerprint
+        self.drift = drift
+
+    def fit(self, X: Array, y: Array, groups: Array) -> Self:
+        self.choice_: Choice = clone(self.choice).fit(X, y, groups)
+        self.fingerprint_ = clone(self.fingerprint)
+        self.familiarity_ = Familiarity().fit(self.fingerprint_.fit_transform(X), y, groups)
+        self.drift_: tuple[Joined, SelfTraining] | None = None
+        if self.drift is not None and not are_amounts(y):
+            features = clone(self.drift)
+            follower = SelfTraining().fit(features.fit_transform(X), y, groups)
+            # It takes the chosen methods' place, so it must be nearly as good without drift.
+            if follower.error_ <= self.choice_.error_ + 0.05:
+                self.drift_ = features, follower
+        return self
+
+    def judge(self, X: Array, batches: Array | None) -> Verdict:
+        """Rows with the same value in `batches` are corrected for drift together; None for none."""
+        by_method = self.choice_.scores_by_method(X)
+        scores = self.choice_.combine(by_method)
+        corrected = np.zeros(len(X), dtype=bool)
+        if self.drift_ and batches is not None:
+            features, follower = self.drift_[0].transform(X), self.drift_[1]
+            for batch in np.unique(batches):
+                rows = batches == batch
+                if follower.has_drifted(features[rows]):
+                    scores[rows], corrected[rows] = follower.scores(features[rows]), True
+        distances = self.familiarity_.distances(self.fingerprint_.transform(X))
+        unfamiliar = distances[np.arange(len(X)), scores.argmax(axis=1)] > 1
+        return Verdict(scores, by_method, unfamiliar, corrected)

@@ -1,0 +1,144 @@
+"""Model files: safetensors, with the structure as JSON in the header. No pickle.
+
+A file can only build the classes listed here, and runs none of their code while it loads. Their
+names and their attributes' names are the format: to change one, raise FORMAT and convert older
+files in `load_model`.
+"""
+
+import hashlib
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from sensing.enose.features import Dynamics, ReadyMade, Response
+from sensing.enose.layout import SensorLayout
+from sensing.errors import SensingError
+from sensing.fusion.cnn import CNNFeatures
+from sensing.fusion.elm import DELM, ELM, GEELM, KELM, Sigmoid
+from sensing.fusion.features import LDAFeatures, PCAFeatures, Readings, Reduced, ScaledSpectrum
+from sensing.labels import Target
+from sensing.learning.drift import SelfTraining
+from sensing.learning.familiarity import Familiarity
+from sensing.learning.linear import LDA, PLS, Readout, Ridge, Scatter
+from sensing.learning.method import Choice, Joined, Method, Windows
+from sensing.learning.nonlinear import (
+    Committee,
+    DiscriminantKernel,
+    Gaussian,
+    Kernel,
+    Perceptron,
+    Trees,
+)
+from sensing.learning.predictor import Predictor
+from sensing.model import Model
+from sensing.recordings import Array
+from sensing.scores import Score
+from sensing.spectra.features import Pretreated
+from sensing.spectra.layout import BandLayout
+
+FORMAT = 1
+
+_KEY = "smellkg"
+_CLASSES: dict[str, type] = {
+    one.__name__: one
+    for one in (
+        *(Model, Target, Score, SensorLayout, BandLayout),
+        *(Predictor, Choice, Method, Joined, Windows, Familiarity, SelfTraining),
+        *(ReadyMade, Response, Dynamics, Pretreated),
+        *(LDA, PLS, Ridge, Readout, Scatter),
+        *(Kernel, DiscriminantKernel, Gaussian, Trees, Perceptron, Committee),
+        *(Readings, ScaledSpectrum, Reduced, PCAFeatures, LDAFeatures, CNNFeatures),
+        *(ELM, KELM, DELM, GEELM, Sigmoid),
+    )
+}
+
+
+def save_model(model: Model, path: Path) -> None:
+    """An earlier file of that name is replaced only by a complete one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, "model")
+        draft.write_bytes(_to_bytes(model))
+        draft.replace(path)
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuses a path that holds anything but a model: a slip must not cost a study its manifest."""
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if f'"__metadata__":{{"{_KEY}"'.encode() not in file.read(100):
+                raise SensingError(f"{path}: exists and is not a model, so it is not replaced")
+
+
+def model_version(model: Model) -> str:
+    """A digest of the model as it is saved."""
+    return hashlib.sha256(_to_bytes(model)).hexdigest()[:16]
+
+
+def load_model(path: Path) -> Model:
+    if not path.is_file():
+        raise SensingError(f"{path}: there is no such model file")
+    try:
+        with safe_open(path, framework="numpy") as file:
+            header = json.loads(file.metadata()[_KEY])
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        newer = header["format"] > FORMAT
+        model = None if newer else _decode(header["model"], arrays)
+    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
+        raise SensingError(f"{path}: is not a model from `sense train`, or is damaged") from error
+    if not isinstance(model, Model):
+        raise SensingError(f"{path}: is in a newer format than this release reads; upgrade SmellKG")
+    return model
+
+
+def _to_bytes(model: Model) -> bytes:
+    arrays: dict[str, Array] = {}
+    header = json.dumps({"format": FORMAT, "model": _encode(model, arrays)})
+    return safetensors.numpy.save(arrays, metadata={_KEY: header})
+
+
+def _encode(value: Any, arrays: dict[str, Array]) -> Any:
+    match value:
+        case np.generic():
+            return value.item()
+        case None | bool() | int() | float() | str():
+            return value
+        case np.ndarray() if value.dtype.kind == "U":
+            return {"strings": value.tolist()}
+        case np.ndarray():
+            arrays[name := str(len(arrays))] = np.array(value, order="C")
+            return {"array": name}
+        case list():
+            return [_encode(item, arrays) for item in value]
+        case tuple():
+            return {"tuple": _encode(list(value), arrays)}
+        case dict():
+            return {"pairs": [[key, _encode(item, arrays)] for key, item in value.items()]}
+    if _CLASSES.get(type(value).__name__) is not type(value):
+        raise TypeError(f"a model file cannot hold a {type(value).__name__}")
+    state = {name: _encode(item, arrays) for name, item in vars(value).items()}
+    return {"class": type(value).__name__, "state": state}
+
+
+def _decode(value: Any, arrays: dict[str, Array]) -> Any:
+    match value:
+        case list():
+            return [_decode(item, arrays) for item in value]
+        case {"strings": strings}:
+            return np.array(strings, dtype=str)
+        case {"array": name}:
+            return arrays[name]
+        case {"tuple": items}:
+            return tuple(_decode(items, arrays))
+        case {"pairs": pairs}:
+            return {key: _decode(item, arrays) for key, item in pairs}
+        case {"class": name, "state": dict(state)}:
+            built: object = object.__new__(_CLASSES[name])
+            vars(built).update({key: _decode(item, arrays) for key, item in state.items()})
+            return built
+    return value

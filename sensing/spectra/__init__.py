@@ -1,0 +1,1 @@
+"""Spectra and hyperspectral cubes."""

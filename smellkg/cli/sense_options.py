@@ -1,0 +1,145 @@
+"""Options and output that the `sense` commands share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from smellkg.cli.options import print_message
+
+if TYPE_CHECKING:
+    from sensing.design import Design
+    from sensing.study import Study
+
+Command = Callable[..., None]
+
+PATH = click.Path(path_type=Path)
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+pair_option = click.option(
+    "--pair", type=PATH, metavar="STUDY", help="The second instrument's rows, in the same order."
+)
+drift_option = click.option(
+    "--no-drift", is_flag=True, help="Do not correct a batch of e-nose recordings for drift."
+)
+_FILE_SETTINGS = {
+    "table": ("NAME", "Which table to take from a file that stacks several."),
+    "white": ("CUBE", "The white reference for cubes."),
+    "dark": ("CUBE", "The dark reference for cubes."),
+    "region": ("X,Y,W,H", "The pixels of a cube to average.  [default: all]"),
+}
+_STUDY_OPTIONS = (
+    click.argument("study", type=PATH),
+    click.option(
+        "--kind", required=True, metavar="KIND", help="enose, spectra, or two joined by +."
+    ),
+    click.option("--label", metavar="COLUMN", help="What to predict."),
+    click.option("--group", metavar="COLUMN", help="What to hold out whole, such as the day."),
+    click.option(
+        "--repeats", type=click.IntRange(1), metavar="N", help="Each run of N rows is one sample."
+    ),
+    click.option(
+        "--task",
+        type=click.Choice(["classes", "amount"]),
+        help="What numeric labels are.  [default: told from the values]",
+    ),
+    click.option("--sensors", metavar="A,B,...", default="", help="Use only these sensors."),
+    pair_option,
+)
+_SCORING_OPTIONS = (
+    click.option("--test", type=PATH, metavar="STUDY", help="Score on this study, not in folds."),
+    click.option(
+        "--method",
+        default="auto",
+        show_default=True,
+        metavar="NAME,...",
+        help="A method, or several for inner cross-validation to choose from.",
+    ),
+    drift_option,
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    design: "Design"
+    test: "Study | None"
+
+
+def file_options(command: Command) -> Command:
+    """Adds the options that say how to read a file, and passes them on as `settings`."""
+
+    @wraps(command)
+    def gather(**given: Any) -> None:
+        settings = {name: value for name in _FILE_SETTINGS if (value := given.pop(name))}
+        command(settings=settings, **given)
+
+    for name, (metavar, text) in reversed(_FILE_SETTINGS.items()):
+        click.option(f"--{name}", metavar=metavar, help=text)(gather)
+    return gather
+
+
+def study_options(scoring: bool = True) -> Callable[[Command], Command]:
+    """Adds STUDY and its options, and passes the command a `Request` in their place."""
+
+    def decorate(command: Command) -> Command:
+        @file_options
+        @wraps(command)
+        def read(**given: Any) -> None:
+            command(_take_request(given), **given)
+
+        for option in reversed(_STUDY_OPTIONS + (_SCORING_OPTIONS if scoring else ())):
+            option(read)
+        return read
+
+    return decorate
+
+
+def _take_request(given: dict[str, Any]) -> Request:
+    """Reads the studies, and removes from `given` the options that it used."""
+    from sensing.design import Design, Options
+    from sensing.study import read_study
+
+    options = Options(
+        label=given.pop("label"),
+        group=given.pop("group"),
+        methods=_listed(given.pop("method", "")) or ("auto",),
+        task=given.pop("task"),
+        sensors=_listed(given.pop("sensors")),
+        drift=not given.pop("no_drift", False),
+    )
+    kind, test = given.pop("kind"), given.pop("test", None)
+    reading = {"settings": given.pop("settings"), "repeats": given.pop("repeats")}
+    study = read_study(given.pop("study"), kind, pair=given.pop("pair"), **reading)
+    design = Design.of(study, options)
+    tables = [layout.one_per_row for layout in design.layouts.values()]
+    return Request(design, test and read_study(test, kind, tables=tables, **reading))
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def print_text(text: str) -> None:
+    """As UTF-8, so that a pipe on Windows takes any label."""
+    click.echo(text.encode(errors="replace"))
+
+
+def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell.ljust(width) if n < text_columns else cell.rjust(width)
+            for n, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        print_text("  ".join(cells).rstrip())
+
+
+def finish(notes: Iterable[str], problems: Sequence[str]) -> None:
+    """Prints both, and fails if any input was passed over."""
+    for line in (*notes, *problems):
+        print_message(line)
+    if problems:
+        raise click.exceptions.Exit(1)
