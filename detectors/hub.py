@@ -4,7 +4,7 @@ from pathlib import Path
 
 from detectors.errors import DetectorError
 
-_NEEDED = ["*.json", "model.safetensors"]
+_NEEDED = ["*.json", "*.txt", "model.safetensors"]
 
 
 def locate(model: str) -> Path:
@@ -28,3 +28,9 @@ def locate(model: str) -> Path:
     if not (folder / "model.safetensors").exists():
         raise DetectorError(f"{model} has no model.safetensors; other formats are not read")
     return folder
+
+
+def revision(model: str) -> tuple[str, int, int]:
+    """What changes when the model's weights do."""
+    weights = (locate(model) / "model.safetensors").resolve()
+    return str(weights), weights.stat().st_size, weights.stat().st_mtime_ns

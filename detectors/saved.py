@@ -35,7 +35,7 @@ def read_settings(folder: Path, shape: type[Settings]) -> Settings:
         raise DetectorError(f"{path} does not describe this kind of model: {error}") from error
 
 
-def digest(folder: Path) -> str:
-    """A short name for exactly this model."""
-    content = (folder / SETTINGS).read_bytes() + (folder / WEIGHTS).read_bytes()
-    return hashlib.sha256(content).hexdigest()[:12]
+def digest(model: Path) -> str:
+    """A short name for exactly this model, which is a folder or a single file."""
+    files = [model / SETTINGS, model / WEIGHTS] if model.is_dir() else [model]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]

@@ -1,9 +1,9 @@
 """The training loop that the tagger and the detector share."""
 
 import copy
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import torch
 from safetensors.torch import save_file
@@ -12,7 +12,7 @@ from tqdm import tqdm
 from detectors.errors import DetectorError
 from detectors.saved import WEIGHTS
 
-Batch = TypeVar("Batch")
+Batch = TypeVar("Batch", covariant=True)
 
 WARM_UP = 0.05  # of the run
 AVERAGE_DECAY = 0.99
@@ -25,23 +25,31 @@ FAST_BFLOAT16: bool = (
 )
 
 
+class Batches(Protocol[Batch]):
+    def __iter__(self) -> Iterator[Batch]: ...
+    def __len__(self) -> int: ...
+
+
 def fit(
     network: torch.nn.Module,
     optimiser: torch.optim.Optimizer,
-    batches: Callable[[int], Collection[Batch]],
+    batches: Callable[[int], Batches[Batch]],
     loss: Callable[[Batch], torch.Tensor],
     *,
     epochs: int,
     folder: Path,
     run: str,
+    save_frozen: bool = True,
 ) -> None:
-    """Train on `batches(epoch)`, and save a running average of what changed into `folder`.
+    """Train on `batches(epoch)`, and save a running average of the weights into `folder`.
 
     A checkpoint follows each epoch. A later call with the same `run`, which should sum up the data
     and the settings, goes on from it.
     """
-    frozen = {name for name, weight in network.named_parameters() if not weight.requires_grad}
-    state = {name: value for name, value in network.state_dict().items() if name not in frozen}
+    state = network.state_dict()
+    for name, weight in network.named_parameters():
+        if not (save_frozen or weight.requires_grad):
+            del state[name]
     average = copy.deepcopy(state)
     peaks = [group["lr"] for group in optimiser.param_groups]
     folder.mkdir(parents=True, exist_ok=True)

@@ -61,7 +61,7 @@ def train_tagger(annotated: Sequence[Annotated], folder: Path, *, base: str, epo
     trained = [weight for weight in network.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(trained, lr=LEARNING_RATE, weight_decay=0.05, fused=True)
     run = hashlib.sha256(repr((annotated, settings, epochs)).encode()).hexdigest()
-    fit(network, optimiser, batches, loss, epochs=epochs, folder=folder, run=run)
+    fit(network, optimiser, batches, loss, epochs=epochs, folder=folder, run=run, save_frozen=False)
     write_settings(folder, settings)
 
 

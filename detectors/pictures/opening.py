@@ -1,0 +1,68 @@
+"""Picture files as 8-bit RGB, the right way up and small enough to analyse."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from detectors.errors import DetectorError
+
+MAX_PIXELS = 400_000_000
+WORKING_SIZE = 1600
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp")
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit would refuse an ordinary museum scan
+
+
+@dataclass(frozen=True)
+class OpenPicture:
+    """`image` may be reduced; `width` and `height` are the original's, as it is displayed."""
+
+    image: Image.Image
+    width: int
+    height: int
+
+
+def open_picture(path: Path, name: str | None = None) -> OpenPicture:
+    """`name` is what errors call the picture."""
+    name = name or str(path)
+    with path.open("rb") as file:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return _decode(Image.open(file, formats=FORMATS))
+        except Image.UnidentifiedImageError as error:
+            raise DetectorError(f"{name}: not a JPEG, PNG, TIFF or WebP picture") from error
+        except Image.DecompressionBombError as error:
+            raise DetectorError(f"{name}: over {MAX_PIXELS // 10**6} megapixels") from error
+        except (OSError, ValueError, SyntaxError) as error:
+            raise DetectorError(f"{name}: the picture is damaged ({error})") from error
+
+
+def _decode(image: Image.Image) -> OpenPicture:
+    if image.width * image.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    width, height = image.size
+    # Pillow turns a TIFF upright by itself, and reports its size accordingly.
+    if image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+        width, height = height, width
+    image.draft(None, (WORKING_SIZE, WORKING_SIZE))  # a JPEG can be decoded at reduced size
+    image.load()
+    ImageOps.exif_transpose(image, in_place=True)
+    if max(image.size) > 2 * WORKING_SIZE:  # the one filter that works in every mode, with no copy
+        image = ImageOps.contain(image, (2 * WORKING_SIZE,) * 2, Image.Resampling.NEAREST)
+    image = _as_rgb(image)
+    image.thumbnail((WORKING_SIZE, WORKING_SIZE))
+    return OpenPicture(image, width, height)
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):  # Pillow would clip these to white
+        values = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
+        white = 2 ** np.ceil(np.log2(max(float(values.max()), 1)))  # scanners fill 12 to 16 bits
+        image = Image.fromarray((values / white * 256).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")

@@ -1,0 +1,98 @@
+"""Pictures and phrases as vectors in one space, by SigLIP 2."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from tokenizers import Tokenizer
+from tqdm import tqdm
+
+from detectors import hub, runtime
+from detectors.pictures.boxes import Box
+
+if TYPE_CHECKING:
+    import torch
+
+SIGLIP = "google/siglip2-base-patch16-224"
+PHRASE_PIECES = 64  # the model was trained on phrases padded to this length
+PHRASE_BATCH = 16
+
+Vectors = NDArray[np.float32]
+
+
+class Siglip:
+    def __init__(self, model: str = SIGLIP) -> None:
+        self.model = model
+
+    def embed_regions(self, image: Image.Image, regions: Sequence[Box]) -> Vectors:
+        return self.run_pictures(np.stack([self._crop(image, region) for region in regions]))
+
+    def embed_phrases(self, phrases: Sequence[str]) -> Vectors:
+        ids = self._pieces(phrases)
+        starts = range(0, len(ids), PHRASE_BATCH)
+        bar = tqdm(
+            starts, desc="Learning what concepts look like", delay=2, leave=False, disable=None
+        )
+        return np.concatenate([self._run_phrases(ids[i : i + PHRASE_BATCH]) for i in bar])
+
+    def embed_prompts(self, prompts: Sequence[str]) -> Vectors:
+        """As `embed_phrases`, but kept on disk: for phrases that every run needs."""
+        path = runtime.cache_path("prompts", hub.revision(self.model))
+        with closing(sqlite3.connect(path, timeout=60)) as store, store:
+            store.execute("CREATE TABLE IF NOT EXISTS vectors (prompt PRIMARY KEY, vector)")
+            known = dict(store.execute("SELECT prompt, vector FROM vectors"))
+            if new := sorted(set(prompts) - known.keys()):
+                added = dict(
+                    zip(new, map(np.ndarray.tobytes, self.embed_phrases(new)), strict=True)
+                )
+                store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", added.items())
+                known |= added
+        return np.stack([np.frombuffer(known[prompt], np.float32) for prompt in prompts])
+
+    @cached_property
+    def run_pictures(self) -> runtime.Run:
+        return runtime.load("picture-encoder", hub.revision(self.model), self.build_pictures)
+
+    @cached_property
+    def _run_phrases(self) -> runtime.Run:
+        return runtime.load("phrase-encoder", hub.revision(self.model), self._build_phrases)
+
+    @cached_property
+    def _side(self) -> int:
+        settings = json.loads((hub.locate(self.model) / "preprocessor_config.json").read_bytes())
+        return int(settings["size"]["height"])
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        tokenizer = Tokenizer.from_file(str(hub.locate(self.model) / "tokenizer.json"))
+        tokenizer.enable_padding(length=PHRASE_PIECES, pad_id=tokenizer.token_to_id("<pad>"))
+        tokenizer.enable_truncation(PHRASE_PIECES)
+        return tokenizer
+
+    def _crop(self, image: Image.Image, region: Box) -> NDArray[np.uint8]:
+        x, y, width, height = region.in_pixels(*image.size)
+        edges = (x, y, x + width, y + height)
+        return np.asarray(image.resize((self._side,) * 2, Image.Resampling.BILINEAR, edges))
+
+    def _pieces(self, phrases: Sequence[str]) -> NDArray[np.int64]:
+        encodings = self._tokenizer.encode_batch([phrase.lower() for phrase in phrases])
+        return np.array([encoding.ids for encoding in encodings], np.int64)
+
+    def build_pictures(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
+        from detectors.pictures.siglip_network import PictureTower
+
+        image = Image.radial_gradient("L").convert("RGB")
+        crops = np.stack([self._crop(image, Box(0, 0, 1, end)) for end in (0.3, 0.6, 1)])
+        return PictureTower(hub.locate(self.model)), (crops[:2],), (crops,)
+
+    def _build_phrases(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
+        from detectors.pictures.siglip_network import PhraseTower
+
+        ids = self._pieces(["a lemon", "smoke from a chimney", "a vase of roses"])
+        return PhraseTower(hub.locate(self.model)), (ids[:2],), (ids,)

@@ -1,0 +1,122 @@
+"""Runs a torch network: on a GPU in torch at half precision, and otherwise in OpenVINO.
+
+The OpenVINO copy is exported on first use, checked against torch and cached, so that later runs
+never import torch.
+"""
+
+import hashlib
+import logging
+import os
+import shutil
+import sys
+import warnings
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from detectors.errors import DetectorError
+
+if TYPE_CHECKING:
+    import torch
+
+Inputs = tuple[NDArray[Any], ...]
+Run = Callable[..., NDArray[np.float32]]
+# A network with one output, and two sets of inputs of different shapes: to trace, and to check.
+Build = Callable[[], tuple["torch.nn.Module", Inputs, Inputs]]
+
+EXPORT_VERSION = 1  # raise it when a network's definition changes
+TOLERANCE = 0.05  # of the output's norm; bfloat16 stays well below it
+
+log = logging.getLogger(__name__)
+
+
+def cache_folder() -> Path:
+    folder = Path(os.environ.get("SMELLKG_CACHE") or user_cache_path("smellkg"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def cache_path(name: str, *identity: object) -> Path:
+    """A place in the cache that changes when anything in `identity` does."""
+    key = hashlib.sha256(repr((EXPORT_VERSION, identity)).encode()).hexdigest()[:16]
+    return cache_folder() / f"{name}-{key}"
+
+
+def load(name: str, identity: object, build: Build) -> Run:
+    """A function from the network's inputs to its output, safe to call from several threads."""
+    if has_gpu():
+        return in_torch(build()[0], "cuda")
+    folder = cache_path(name, identity, version("openvino"))
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            log.info("Optimising the %s for this machine. This happens once.", name)
+            _export(build, folder)
+    return _in_openvino(folder)
+
+
+@cache
+def has_gpu() -> bool:
+    if not shutil.which("nvidia-smi"):  # spares a machine without one the import of torch
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def in_torch(network: "torch.nn.Module", device: str = "cpu") -> Run:
+    import torch
+
+    network.eval().to(device)
+
+    def run(*inputs: NDArray[Any]) -> NDArray[np.float32]:
+        with torch.inference_mode(), torch.autocast(device, torch.half, enabled=device == "cuda"):
+            output = network(*(torch.tensor(array, device=device) for array in inputs))
+        return np.asarray(output.float().cpu().numpy())
+
+    return run
+
+
+def _openvino() -> ModuleType:
+    # OpenVINO reports its own import over the network, unless it finds this module missing.
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    return openvino  # type: ignore[no-any-return]
+
+
+def _in_openvino(folder: Path) -> Run:
+    compiled = _openvino().Core().compile_model(folder / "network.xml", "CPU")
+
+    def run(*inputs: NDArray[Any]) -> NDArray[np.float32]:
+        return np.asarray(compiled.create_infer_request().infer(inputs)[0], np.float32)
+
+    return run
+
+
+def _export(build: Build, folder: Path) -> None:
+    import torch
+
+    openvino = _openvino()
+    network, traced, checked = build()
+    expected = in_torch(network)(*checked)
+    shapes = [
+        [size if size == other else -1 for size, other in zip(a.shape, b.shape, strict=True)]
+        for a, b in zip(traced, checked, strict=True)
+    ]
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        example = tuple(torch.tensor(array) for array in traced)
+        model = openvino.convert_model(network, example_input=example, input=shapes)
+    unfinished = folder.with_suffix(".tmp")
+    openvino.save_model(model, unfinished / "network.xml")
+    error = np.linalg.norm(_in_openvino(unfinished)(*checked) - expected) / np.linalg.norm(expected)
+    if not error < TOLERANCE:
+        raise DetectorError(f"the optimised network differs from the original by {error:.0%}")
+    unfinished.rename(folder)

@@ -1,0 +1,66 @@
+"""Finds the smell frames of sentences."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from detectors import hub, runtime, saved
+from detectors.text.cues import Cues
+from detectors.text.frames import KEY, Frame, decode
+from detectors.text.pieces import Splitter, batched, padded
+from detectors.text.settings import TaggerSettings
+from detectors.text.words import Word, words
+
+if TYPE_CHECKING:
+    import torch
+
+
+class Tagger:
+    """A tagger saved by `train_tagger`. Its network loads at the first sentence that needs it."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or saved.SHIPPED / "tagger"
+        self.settings = saved.read_settings(self.folder, TaggerSettings)
+        self.version = saved.digest(self.folder)
+        self._cues = Cues(self.settings.cues)
+
+    def tag(self, sentences: Sequence[list[Word]]) -> list[list[Frame]]:
+        """The frames of each sentence. Only those that could hold a smell word are read."""
+        likely = [index for index, each in enumerate(sentences) if self._cues.occur_in(each)]
+        found = dict(zip(likely, self.tag_all([sentences[i] for i in likely]), strict=True))
+        return [found.get(index, []) for index in range(len(sentences))]
+
+    def tag_all(self, sentences: Sequence[list[Word]]) -> list[list[Frame]]:
+        """The frames of each sentence, reading every one."""
+        if not sentences:
+            return []
+        # A word that the tokenizer drops, such as a control character, keeps these low scores.
+        logits = [np.full((len(sentence), KEY.stop), -9, np.float32) for sentence in sentences]
+        contexts = [np.zeros(len(sentence), int) for sentence in sentences]
+        for batch in batched(list(self._splitter.windows(sentences))):
+            for window, output in zip(batch, self.run(*padded(batch)), strict=True):
+                # Of two windows that share a word, trust the one that shows more around it.
+                indexes, pieces = np.array([window.words, window.first_pieces], int)
+                context = np.minimum(pieces, len(window.ids) - pieces)
+                better = context > contexts[window.sentence][indexes]
+                contexts[window.sentence][indexes[better]] = context[better]
+                logits[window.sentence][indexes[better]] = output[pieces[better]]
+        return [decode(*each) for each in zip(sentences, logits, strict=True)]
+
+    @cached_property
+    def run(self) -> runtime.Run:
+        return runtime.load("tagger", (self.version, hub.revision(self.settings.base)), self.build)
+
+    @cached_property
+    def _splitter(self) -> Splitter:
+        return Splitter(hub.locate(self.settings.base))
+
+    def build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
+        from detectors.text.network import load_network
+
+        examples = ["It stinks.", "The room smelled of lemon.", "Die Rose duftet süß im Garten."]
+        windows = list(self._splitter.windows([words(example) for example in examples]))
+        return load_network(self.folder, self.settings), padded(windows[:2]), padded(windows)
