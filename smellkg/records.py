@@ -7,6 +7,11 @@ Kind = Literal["text", "picture", "observation"]
 Span = tuple[int, int]
 Box = tuple[int, int, int, int]
 
+MIN_SCORE = 0.5  # a picture shows a concept when that is likelier than not
+
+# The roles whose words say what a smell is of or like.
+SOURCE, EVOKED, CARRIER = SMELLED_ROLES = "Smell_Source", "Evoked_Odorant", "Odour_Carrier"
+
 
 @dataclass(frozen=True)
 class Description:
@@ -40,6 +45,10 @@ class Mention:
     end: int
     concept: str
     score: float
+    partial: bool = False  # only a part of the word names it, as in "Rosenduft"
+
+    def within(self, span: Span) -> bool:
+        return span[0] < self.end and self.start < span[1]
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,29 @@ class Passage:
     smells: tuple[Smell, ...]
     mentions: tuple[Mention, ...]
     page: int | None = None
+
+    def named(self, smell: Smell, role: str) -> list[Mention]:
+        """The mentions in a role of a smell. A word like "Rosenduft" names its own source."""
+        own = smell.roles.get("Smell_Word", []) if role == SOURCE else []
+        return [
+            mention
+            for mention in self.mentions
+            if any(map(mention.within, smell.roles.get(role, [])))
+            or (mention.partial and any(map(mention.within, own)))
+        ]
+
+    def smelled(self) -> set[Mention]:
+        """The mentions of what is said to smell, as opposed to merely named or denied."""
+        return self._of_smells(negated=False)
+
+    def affirmed(self) -> list[Mention]:
+        """All mentions but the denied: the smoke in "no smell of smoke"."""
+        denied = self._of_smells(negated=True) - self.smelled()
+        return [mention for mention in self.mentions if mention not in denied]
+
+    def _of_smells(self, *, negated: bool) -> set[Mention]:
+        smells = [smell for smell in self.smells if smell.negated == negated]
+        return {m for smell in smells for role in SMELLED_ROLES for m in self.named(smell, role)}
 
 
 @dataclass(frozen=True)
@@ -110,3 +142,35 @@ class Observation:
     time: str | None = None  # when it was recorded, in ISO 8601, if the file says
     simulated: bool = False
     signal: dict[str, list[float]] = field(default_factory=dict)  # short curves to plot, by name
+
+    @property
+    def confidence(self) -> float | None:
+        """The probability of the predicted class; a predicted amount has none."""
+        return max(self.probabilities.values(), default=None)
+
+
+Finding = Passage | Picture | Observation
+
+
+@dataclass(frozen=True)
+class Model:
+    """Exactly which model found something."""
+
+    name: str
+    version: str
+
+
+@dataclass(frozen=True)
+class Item:
+    """A document, a picture or an observation in a collection."""
+
+    id: str
+    kind: Kind
+    name: str  # of its file
+    description: Description
+    file: str | None = None  # its copy in the collection, named by its content
+    models: tuple[Model, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return self.description.title or self.name

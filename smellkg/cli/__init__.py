@@ -1,10 +1,12 @@
 """The `smellkg` command. Its modules import what is slow to load inside the commands."""
 
+import logging
+import os
 from importlib.metadata import entry_points
 
 import click
 
-from smellkg.cli import sense, train
+from smellkg.cli import analyse, ask, keep, musti, sense, train
 from smellkg.errors import USER_ERRORS, one_line
 
 
@@ -24,9 +26,18 @@ class Commands(click.Group):
 @click.version_option(package_name="smellkg")
 def main() -> None:
     """Find the same smells in texts, pictures and sensor recordings."""
+    progress = logging.getLogger("detectors")
+    progress.handlers = [logging.StreamHandler()]
+    progress.setLevel(logging.INFO)
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
 
-main.add_command(sense.sense)
-main.add_command(train.train)
+for command in (
+    *(keep.add, keep.remove, keep.reindex, keep.check),
+    *(ask.search, ask.sparql, ask.export),
+    *(analyse.read, analyse.detect, analyse.match),
+    *(musti.musti, sense.sense, train.train),
+):
+    main.add_command(command)
 for entry_point in entry_points(group="smellkg.commands"):
     main.add_command(entry_point.load())

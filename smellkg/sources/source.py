@@ -34,6 +34,11 @@ class Source:
     name: str  # the file's name as the user knows it
     description: Description = field(default_factory=Description)
 
+    @property
+    def location(self) -> str:
+        """What the user would call it: its URL, or its path as given."""
+        return self.origin if "://" in self.origin else printable(str(self.path))
+
     @classmethod
     def of(cls, path: Path | str) -> Self:
         """The source for one file, with no catalogue."""

@@ -1,0 +1,79 @@
+"""The models and a vocabulary, together: what `read`, `detect`, `match` and `add` all use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from smellkg.matching import MIN_STRENGTH, Match, match
+from smellkg.records import MIN_SCORE, Model, Passage, Picture
+from smellkg.vocabulary import Vocabulary, load_vocabulary
+
+if TYPE_CHECKING:
+    from smellkg.pictures.viewer import Viewer
+    from smellkg.sources import Source
+    from smellkg.texts.reader import Reader
+
+LINKER_VERSION = 1  # raise it when the same text would link differently
+
+
+@dataclass(frozen=True)
+class Models:
+    """Models to use in place of the shipped ones."""
+
+    tagger: Path | None = None
+    detector: Path | None = None
+    encoder: str | None = None  # a SigLIP model's hub name or folder
+
+
+class Analyst:
+    """Each model loads when it is first needed."""
+
+    def __init__(self, vocabulary: Vocabulary | None = None, models: Models | None = None) -> None:
+        self.vocabulary = vocabulary or load_vocabulary()
+        self.models = models or Models()
+
+    def read(self, text: str, language: str | None = None) -> list[Passage]:
+        """The text's sentences that have a smell or name a concept."""
+        from smellkg.texts.languages import language_of
+        from smellkg.texts.reader import Text
+
+        return self.reader.read([Text(text, language_of(text, language))])[0]
+
+    def detect(self, picture: "Path | str | Source", min_score: float = MIN_SCORE) -> Picture:
+        from smellkg.sources import Source
+
+        source = picture if isinstance(picture, Source) else Source.of(picture)
+        return self.viewer.view(source, min_score).picture
+
+    def match(
+        self, text: str, picture: "Path | str | Source", language: str | None = None
+    ) -> Match:
+        sightings = self.detect(picture, MIN_STRENGTH).sightings
+        return match(self.read(text, language), sightings, self.vocabulary)
+
+    @cached_property
+    def reader(self) -> "Reader":
+        from detectors.text.tagger import Tagger
+        from smellkg.texts.reader import Reader
+
+        return Reader(self.vocabulary, Tagger(self.models.tagger))
+
+    @cached_property
+    def viewer(self) -> "Viewer":
+        from detectors.pictures.siglip import SIGLIP, Siglip
+        from detectors.pictures.yolo import Yolo
+        from smellkg.pictures.viewer import Viewer
+
+        encoder = Siglip(self.models.encoder or SIGLIP)
+        return Viewer(self.vocabulary, Yolo(self.models.detector), encoder)
+
+    @cached_property
+    def text_models(self) -> tuple[Model, Model]:
+        linker = Model("linker", f"{LINKER_VERSION}-{self.vocabulary.version}")
+        return Model("tagger", self.reader.tagger.version), linker
+
+    @cached_property
+    def picture_models(self) -> tuple[Model, Model]:
+        viewer = self.viewer
+        return Model("detector", viewer.yolo.version), Model("recogniser", viewer.version)

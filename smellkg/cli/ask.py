@@ -1,0 +1,121 @@
+"""The commands that ask a collection something."""
+
+import csv
+import io
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from detectors.text.words import modernise
+from smellkg import Collection
+from smellkg.cli.options import collection_option, json_option, print_json, print_message
+from smellkg.graph import queries
+from smellkg.json_output import results_json
+from smellkg.records import Observation, Passage, Picture
+from smellkg.search import Hit
+from smellkg.vocabulary import Vocabulary
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@collection_option
+@click.option("--limit", default=20, type=click.IntRange(0), show_default=True)
+@click.option("--offset", default=0, type=click.IntRange(0), help="Results to skip.")
+@click.option(
+    "--where",
+    multiple=True,
+    metavar="FACET=VALUE",
+    help="Such as kind=picture, language=de, century=1600s or a column of your catalogue.",
+)
+@json_option
+def search(
+    query: tuple[str, ...],
+    folder: Path,
+    limit: int,
+    offset: int,
+    where: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Find passages, pictures and observations, in any of the six languages.
+
+    Example: smellkg search Zitrone --where kind=picture
+    """
+    filters = {name: value for name, _, value in (each.partition("=") for each in where)}
+    if not all(filters.values()):
+        raise click.BadParameter("write it as FACET=VALUE", param_hint="--where")
+    collection = Collection(folder)
+    results = collection.search(" ".join(query), filters, limit, offset)
+    if as_json:
+        print_json(results_json(results, collection.vocabulary))
+        return
+    for hit in results.hits:
+        click.echo(f"{hit.item.kind}: {hit.item.title}\n    {_summary(hit, collection.vocabulary)}")
+    print_message(f"{len(results.hits)} of {results.total} results.")
+
+
+@click.command()
+@click.argument("query", metavar="QUERY|FILE")
+@collection_option
+@click.option(
+    "--format",
+    "shape",
+    default="table",
+    type=click.Choice(["table", "csv", "json"]),
+    show_default=True,
+    help="CONSTRUCT and DESCRIBE give Turtle, or JSON-LD for json.",
+)
+def sparql(query: str, folder: Path, shape: str) -> None:
+    """Answer a SPARQL query. The usual prefixes are declared already.
+
+    Example: smellkg sparql "SELECT (COUNT(*) AS ?smells) { ?smell a od:L11_Smell }"
+    """
+    if os.path.isfile(query) or query.endswith((".rq", ".sparql")):  # noqa: PTH113 (long names)
+        from sensing.tables import read_text
+
+        query = read_text(query)
+    as_json = queries.Formats(queries.JSON, "application/ld+json")
+    formats = as_json if shape == "json" else queries.Formats(queries.CSV)
+    answer = Collection(folder).sparql(query, formats)
+    if shape == "table" and answer.media_type == queries.CSV:
+        _print_table(answer.content.decode())
+    else:
+        click.echo(answer.content, nl=not answer.content.endswith(b"\n"))
+
+
+@click.command()
+@collection_option
+@click.option(
+    "--format",
+    "syntax",
+    default="turtle",
+    type=click.Choice(list(queries.EXPORT_FORMATS)),
+    show_default=True,
+)
+def export(folder: Path, syntax: str) -> None:
+    """Write the whole graph to standard output.
+
+    Example: smellkg export --format nquads > smells.nq
+    """
+    Collection(folder).export(sys.stdout.buffer, syntax)
+
+
+def _summary(hit: Hit, vocabulary: Vocabulary) -> str:
+    match hit.finding:
+        case Passage(text=text):
+            return " ".join(modernise(text).split())
+        case Picture(sightings=sightings):
+            return ", ".join(dict.fromkeys(vocabulary[each.concept].label for each in sightings))
+        case Observation() as observation:
+            origin = f"simulated {observation.instrument}" if observation.simulated else None
+            return (
+                f"{observation.observed}: {observation.result} ({origin or observation.instrument})"
+            )
+
+
+def _print_table(answer: str) -> None:
+    rows = [[" ".join(cell.split()) for cell in row] for row in csv.reader(io.StringIO(answer))]
+    widths = [min(max(map(len, column)), 80) for column in zip(*filter(None, rows), strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,1 @@
+"""The RDF graph, which follows from the collection's database."""

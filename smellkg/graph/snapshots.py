@@ -1,0 +1,63 @@
+"""The graph on disk, as a series of Oxigraph stores that never change once they are published.
+
+A store that is being written must not be read. So each update works on a copy of the newest
+snapshot (which is hard links, mostly) and publishes it by renaming. A crash leaves only a copy
+that nobody reads.
+"""
+
+import json
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+from pyoxigraph import Store
+
+STAMP = "stamp.json"
+OLDER_KEPT = 2  # so that a query that has just begun on an older one can finish
+
+
+class Stamp(NamedTuple):
+    """What a snapshot reflects: the log of changes up to here, written in this way."""
+
+    change: int
+    edition: str
+
+
+class Snapshot(NamedTuple):
+    folder: Path
+    stamp: Stamp
+
+
+class Snapshots:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.lock = FileLock(folder.with_suffix(".lock"))
+
+    def newest(self) -> Snapshot | None:
+        try:
+            folder = self._published()[-1]
+            return Snapshot(folder, Stamp(*json.loads((folder / STAMP).read_bytes())))
+        except (IndexError, FileNotFoundError, json.JSONDecodeError):
+            return None  # a power cut may leave one without its stamp; it is then made again
+
+    def publish(self, stamp: Stamp, write: Callable[[Store], None], *, afresh: bool) -> Path:
+        """Let `write` change the newest snapshot, or an empty store. Hold `lock` around this."""
+        published, draft = self._published(), self.folder / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        self.folder.mkdir(exist_ok=True)
+        if not afresh:
+            Store.read_only(str(published[-1])).backup(draft)
+        store = Store(draft)
+        write(store)
+        store.flush()
+        del store  # the only way to close it
+        (draft / STAMP).write_text(json.dumps(stamp))
+        for old in published[:-OLDER_KEPT]:
+            shutil.rmtree(old, ignore_errors=True)  # Windows refuses while a query has it open
+        number = int(published[-1].name) + 1 if published else 1
+        return draft.rename(self.folder / f"{number:09}")
+
+    def _published(self) -> list[Path]:
+        return sorted(self.folder.glob("[0-9]" * 9))

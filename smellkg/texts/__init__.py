@@ -1,0 +1,1 @@
+"""From a text to its passages: smells by the tagger, concepts by the vocabulary."""
