@@ -66,11 +66,12 @@ class Design:
     def predictor(self, keep_all: bool = False) -> Predictor:
         layouts = list(self.layouts.values())
         methods = find_methods(self.options.methods, self.layouts, self.target.classes is None)
-        follows_drift = AUTO in self.options.methods and all(one.drifts for one in layouts)
+        follows_drift = self.options.drift and AUTO in self.options.methods and len(layouts) == 1
+        drift = layouts[0].drift_features() if follows_drift else None
         return Predictor(
             Choice(methods, across_days=self.grouping.is_time, keep_all=keep_all),
-            Joined({n: layout.fingerprint() for n, layout in enumerate(layouts)}),
-            Joined({0: layouts[0].summary()}) if follows_drift and self.options.drift else None,
+            [Joined({n: f}) for n, layout in enumerate(layouts) for f in layout.fingerprints()],
+            Joined({0: drift}) if drift else None,
         )
 
 

@@ -23,10 +23,6 @@ class Layout(Protocol):
         """The channels that are not used, with the reason."""
 
     @property
-    def drifts(self) -> bool:
-        """Whether a new day's batch may be corrected for drift."""
-
-    @property
     def one_per_row(self) -> bool:
         """Whether a table's rows are recordings, and not the readings of one."""
 
@@ -39,8 +35,11 @@ class Layout(Protocol):
     def summary(self) -> Features:
         """The features to use beside another instrument's."""
 
-    def fingerprint(self) -> Features:
-        """The features by which a recording is found unfamiliar."""
+    def fingerprints(self) -> list[Features]:
+        """Sets of features, by any of which a recording may be found unfamiliar."""
+
+    def drift_features(self) -> Features | None:
+        """The features in which a new day's batch is corrected for drift, if it should be."""
 
     def methods(self, amounts: bool) -> dict[str, Method]:
         """The methods that `auto` chooses from, each for column 0 of X."""

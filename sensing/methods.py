@@ -39,7 +39,7 @@ def _usual_methods(layouts: dict[str, Layout], amounts: bool) -> dict[str, Metho
     methods = {name: Method(joined, learner) for name, learner in learners.items()}
     for column, (instrument, layout) in enumerate(layouts.items()):
         for name, method in layout.methods(amounts).items():
-            if name in (*linear, "kernel", "dynamics"):
+            if name in (*linear, "kernel", "dynamics", "derivative-trees"):
                 alone = clone(method).set_params(features={column: method.features[0]})
                 methods[f"{instrument}-{name}"] = alone
     return methods

@@ -15,7 +15,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from sensing.enose.features import Dynamics, ReadyMade, Response
+from sensing.enose.features import Dynamics, Pattern, Plateau, ReadyMade, Response
 from sensing.enose.layout import SensorLayout
 from sensing.errors import SensingError
 from sensing.fusion.cnn import CNNFeatures
@@ -49,7 +49,7 @@ _CLASSES: dict[str, type] = {
     for one in (
         *(Model, Target, Score, SensorLayout, BandLayout),
         *(Predictor, Choice, Method, Joined, Windows, Familiarity, SelfTraining),
-        *(ReadyMade, Response, Dynamics, Pretreated),
+        *(ReadyMade, Pattern, Plateau, Response, Dynamics, Pretreated),
         *(LDA, PLS, Ridge, Readout, Scatter),
         *(Kernel, DiscriminantKernel, Gaussian, Trees, Perceptron, Committee),
         *(Readings, ScaledSpectrum, Reduced, PCAFeatures, LDAFeatures, CNNFeatures),

@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import matplotlib as mpl
@@ -165,12 +166,11 @@ def stability_figure(cells: Sequence[Cell]) -> Figure:
     views = list(dict.fromkeys(cell.instruments for cell in cells))
     machines = list(dict.fromkeys(cell.classifier for cell in cells))
     figure = Figure((10, 2.6 * len(views)))
-    grid = figure.subplots(len(views), len(machines), sharey=True, squeeze=False)
-    for row, column in np.ndindex(grid.shape):
-        here = [c for c in cells if (c.instruments, c.classifier) == (views[row], machines[column])]
-        axes = grid[row, column]
+    figure.subplots(len(views), len(machines), sharey=True)
+    for axes, (view, machine) in zip(figure.axes, product(views, machines), strict=True):
+        here = [c for c in cells if (c.instruments, c.classifier) == (view, machine)]
         axes.boxplot([c.accuracies for c in here], tick_labels=[c.features for c in here])
-        axes.set(title=machines[column], ylabel=views[row] if column == 0 else "")
+        axes.set(title=machine, ylabel=view if machine == machines[0] else "")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 

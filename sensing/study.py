@@ -193,7 +193,9 @@ class _Reader:
         return self._rows(files, described | references, False)
 
     def _rows(self, files: list[Path], columns: dict[str, str], table: bool | None) -> list[Row]:
-        given = {k: columns[k] for k in ("white", "dark", "region", "table") if k in columns}
+        given: dict[str, str] = {
+            k: columns[k] for k in ("white", "dark", "region", "table") if k in columns
+        }
         settings = tuple({**self.settings, **given}.items())
         read = [
             self._read(n, file, settings, self.tables[n] if self.tables else table)

@@ -23,6 +23,14 @@ class ReadyMade(Features):
         return np.arcsinh(np.array(signals) / self.unit_)[:, :, 0]  # type: ignore[no-any-return]
 
 
+class Pattern(ReadyMade):
+    """A table's features over their median size, so that the sample's strength cancels."""
+
+    def _describe(self, signals: Sequence[Array]) -> Array:
+        sizes = positive(np.median(np.abs(np.array(signals) / self.unit_), axis=(1, 2))) / 10
+        return super()._describe([one / size for one, size in zip(signals, sizes, strict=True)])
+
+
 class Response(ReadyMade):
     """How far and how fast each sensor moves from its first readings, and their pattern.
 
@@ -34,9 +42,12 @@ class Response(ReadyMade):
         self.length = length
         self.levels = levels
 
-    def _describe(self, signals: Sequence[Array]) -> Array:
+    def _curves(self, signals: Sequence[Array]) -> Array:
         held = [s[:, np.minimum(np.arange(self.length), s.shape[1] - 1)] for s in signals]
-        curves = np.arcsinh(np.array(held) / self.unit_)
+        return np.asarray(np.arcsinh(np.array(held) / self.unit_))
+
+    def _describe(self, signals: Sequence[Array]) -> Array:
+        curves = self._curves(signals)
         start = np.median(curves[..., : max(1, self.length // 40)], axis=2, keepdims=True)
         response = curves - start
         # Early stages are shorter, since most of the change comes early.
@@ -52,6 +63,13 @@ class Response(ReadyMade):
         if self.levels:
             parts += [start, start + stages[..., ::-2]]
         return np.concatenate(parts, axis=2).reshape(len(signals), -1)
+
+
+class Plateau(Response):
+    """Where each sensor stands in the second half of the recording."""
+
+    def _describe(self, signals: Sequence[Array]) -> Array:
+        return np.asarray(self._curves(signals)[..., self.length // 2 :].mean(axis=2))
 
 
 class Dynamics(Features):

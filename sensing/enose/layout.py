@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from sensing.cells import column_name, names_sample
 from sensing.enose.faults import is_flat
-from sensing.enose.features import LAG, WINDOW, Dynamics, ReadyMade, Response
+from sensing.enose.features import LAG, WINDOW, Dynamics, Pattern, Plateau, ReadyMade, Response
 from sensing.errors import SensingError
 from sensing.learning.base import Features
 from sensing.learning.linear import LDA, PLS, Ridge
@@ -19,7 +19,8 @@ from sensing.learning.nonlinear import Committee, DiscriminantKernel, Kernel, Pe
 from sensing.recordings import Array, Recording, resample
 
 MAX_READINGS = 1000  # longer curves are averaged down to this
-_FAULTY_SHARE = 0.2  # of the recordings; a sensor that fails more often is left out
+# A sensor is left out if it is dead, or flat, in more than this share of the recordings.
+_TOLERATED = {"dead": 0.1, "flat": 0.5}
 
 # These follow the weather, and so give away the day on which a class was recorded.
 _ENVIRONMENT = re.compile(r"temp|humid|pressure|altitude|dew|^(t|rh?|r\.h\.|hum)($|[ _(\[])")
@@ -45,7 +46,7 @@ class SensorLayout:
         names = [name for key, name in spelt.items() if 2 * present[key] >= len(recordings)]
         if unknown := [name for name in chosen if column_name(name) not in spelt]:
             raise SensingError(f"no sensor is called {unknown[0]!r}; there are {', '.join(names)}")
-        failing = Counter(name for recording in recordings for name in _failing(recording))
+        failures = Counter(one for recording in recordings for one in _failures(recording))
         left_out = {}
         for name in names:
             key = column_name(name)
@@ -58,18 +59,16 @@ class SensorLayout:
                 left_out[name] = "describes the sample"
             elif _ENVIRONMENT.search(key):
                 left_out[name] = "measures the room"
-            elif failing[key] > _FAULTY_SHARE * len(recordings):
-                left_out[name] = f"flat or faulty in {failing[key]} recordings"
+            else:
+                for state, share in _TOLERATED.items():
+                    if failures[key, state] > share * len(recordings):
+                        left_out[name] = f"{state} in {failures[key, state]} recordings"
         if not (sensors := tuple(name for name in names if name not in left_out)):
             raise SensingError("no working gas sensor is common to the recordings; see --sensors")
         intervals = [r.interval for r in recordings if r.interval]
         interval = float(np.median(intervals)) if intervals else None
         lengths = [r.values.shape[1] * _stretch(r, interval) for r in recordings]
         return cls(sensors, left_out, int(np.quantile(lengths, 0.1, method="higher")), interval)
-
-    @property
-    def drifts(self) -> bool:
-        return True
 
     @property
     def one_per_row(self) -> bool:
@@ -117,8 +116,11 @@ class SensorLayout:
     def summary(self) -> Features:
         return ReadyMade() if self.length == 1 else Response(self.readings)
 
-    def fingerprint(self) -> Features:
-        return ReadyMade() if self.length == 1 else Response(self.readings, levels=True)
+    def fingerprints(self) -> list[Features]:
+        return [self.summary()] if self.length == 1 else [self.summary(), Plateau(self.readings)]
+
+    def drift_features(self) -> Features | None:
+        return Pattern() if self.length == 1 else self.summary()
 
     def methods(self, amounts: bool) -> dict[str, Method]:
         linear = {"ridge": Ridge(), "pls": PLS()} if amounts else {"lda": LDA()}
@@ -131,18 +133,21 @@ class SensorLayout:
         if self.length > 1:
             for name in (next(iter(linear)), "kernel"):
                 methods[f"level-{name}"] = Method(
-                    {0: self.fingerprint()}, learners[name], follows_day=True
+                    {0: Response(self.readings, levels=True)}, learners[name], follows_day=True
                 )
         return methods
 
 
-def _failing(recording: Recording) -> list[str]:
+def _failures(recording: Recording) -> Iterator[tuple[str, str]]:
+    """Its sensors that are dead (mostly missing, or stuck at zero) or otherwise flat."""
     if not recording.faults:
-        return []
-    flat = [is_flat(readings) for readings in recording.values]
-    lost = np.isnan(recording.values).mean(axis=1) > 0.5
-    failing = lost if all(flat) else lost | flat
-    return [column_name(name) for name in np.array(recording.channels)[failing]]
+        return
+    steady = all(map(is_flat, recording.values))  # plateau values, repeated
+    for name, readings in zip(recording.channels, recording.values, strict=True):
+        if np.isnan(readings).mean() > 0.5:
+            yield column_name(name), "dead"
+        elif is_flat(readings) and not steady:
+            yield column_name(name), "flat" if np.nanmax(readings) else "dead"
 
 
 def _stretch(recording: Recording, interval: float | None) -> float:

@@ -199,7 +199,9 @@ def _readings(
     """The numeric columns but for clocks and counters, and the seconds between rows."""
     columns = cells.transpose([header, *body])[: len(header)]
     numeric = [column for column in columns if cells.mostly_numbers(column[1:])]
-    numbers = cells.to_numbers([column[1:] for column in numeric], path) if numeric else []
+    if not numeric:
+        raise SensingError(f"{path}: has no column of readings")
+    numbers = cells.to_numbers([column[1:] for column in numeric], path)
     sensors: dict[str, Array] = {}
     interval = None
     for (name, *_), values in zip(numeric, numbers, strict=True):
@@ -217,7 +219,7 @@ def _readings(
         if not (ticks or cells.is_counter(values)):
             sensors[name] = values
     if not sensors:
-        raise SensingError(f"{path}: has no column of readings")
+        raise SensingError(f"{path}: has a clock or a counter, but no sensor")
     return tuple(sensors), np.array(list(sensors.values())), interval
 
 

@@ -49,7 +49,7 @@ class CNNFeatures(Estimator):
             optimiser = torch.optim.Adam(network.parameters())
             for _ in trange(self.epochs, desc="Training the CNN", leave=False, disable=None):
                 total = 0.0
-                for batch in torch.randperm(len(X)).split(20):
+                for batch in torch.split(torch.randperm(len(X)), 20):
                     loss = nn.functional.cross_entropy(network(matrices[batch]), classes[batch])
                     optimiser.zero_grad()
                     torch.autograd.backward(loss)
@@ -66,7 +66,8 @@ class CNNFeatures(Estimator):
         body = _convolutions()
         body.load_state_dict({name: torch.tensor(value) for name, value in self.weights_.items()})
         with torch.no_grad():
-            return np.vstack([body(part).double().numpy() for part in _matrices(X).split(256)])
+            parts = [body(part) for part in torch.split(_matrices(X), 256)]
+        return torch.cat(parts).double().numpy()
 
 
 def _convolutions() -> "nn.Sequential":

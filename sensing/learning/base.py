@@ -86,17 +86,18 @@ class Learner(Estimator):
         raise NotImplementedError
 
 
-def calibrate(scores: Array, truth: Array) -> tuple[float, float]:
-    """The factor that makes held-out scores the best log probabilities, and their log loss.
+def calibrate(scores: Array, truth: Array) -> tuple[float, Array]:
+    """The factor that makes held-out scores the best log probabilities, and each row's log loss.
 
     `truth` is as from `targets`. Amounts keep their scale, and their loss is the squared error.
     """
     if truth.shape[1] == 1:
-        return 1.0, float(np.mean((scores - truth) ** 2))
-    doubt = 1 / (len(truth) + 2)  # as in Platt scaling: no mistake in n tries is not certainty
-    truth = truth * (1 - doubt) + doubt / truth.shape[1]
-    spread = float(positive(np.median(np.ptp(scores, axis=1))))
-    factors = np.geomspace(0.1, 100, 31) / spread
-    logits = factors[:, None, None] * (scores - scores.max(axis=1, keepdims=True))
-    losses = (np.log(np.exp(logits).sum(axis=2)) - (logits * truth).sum(axis=2)).mean(axis=1)
-    return float(factors[losses.argmin()]), float(losses.min())
+        return 1.0, (scores - truth)[:, 0] ** 2
+    second, best = np.sort(scores, axis=1)[:, -2:].T
+    # No mistake in n tries is not certainty, so the typical odds stay within reach of n.
+    factors = np.geomspace(0.02, np.log(len(truth)) + 2, 25) / positive(np.median(best - second))
+    odds = np.exp(factors[:, None, None] * (scores - best[:, None]))
+    right = (odds * truth).sum(axis=2) / odds.sum(axis=2)
+    losses = -np.log(right + 0.001)  # so that one wild mistake cannot decide
+    chosen = losses.mean(axis=1).argmin()
+    return float(factors[chosen]), losses[chosen]

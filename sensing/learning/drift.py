@@ -1,8 +1,9 @@
 """Following sensors that have drifted, without labels from the new day."""
 
 import numpy as np
+from scipy.special import softmax
 
-from sensing.learning.base import Learner, calibrate, targets
+from sensing.learning.base import Learner, calibrate, positive, targets
 from sensing.learning.familiarity import Familiarity
 from sensing.learning.folds import held_out_rows, inner_splits
 from sensing.learning.linear import Scatter
@@ -39,13 +40,34 @@ class SelfTraining(Learner):
         return enough and bool(np.median(distances.min(axis=1)) > 1)
 
     def _scores(self, X: Array) -> Array:
-        scores = Scatter.of(self.rows_, self.labels_).discriminant(_CAUTIOUS)(X)
+        # A feature that has left its range altogether, as a failed sensor's do, counts for little.
+        beyond = np.abs(X - np.clip(X, self.rows_.min(axis=0), self.rows_.max(axis=0)))
+        trust = 1 / np.hypot(1, 3 * np.median(beyond, axis=0))
+        known, X = self.rows_ * trust, X * trust
+        scores = self._first_guess(known, X)
         for share in np.arange(1, self.rounds + 1) / self.rounds:
             guesses = scores.argmax(axis=1)
             second, best = np.sort(scores, axis=1)[:, -2:].T
             order = np.argsort(second - best)
             by_class = [order[guesses[order] == guess] for guess in np.unique(guesses)]
             sure = np.concatenate([rows[: int(np.ceil(share * len(rows)))] for rows in by_class])
-            both = Scatter.of(np.vstack([self.rows_, X[sure]]), np.r_[self.labels_, guesses[sure]])
+            both = Scatter.of(np.vstack([known, X[sure]]), np.r_[self.labels_, guesses[sure]])
             scores = both.discriminant(_ADAPTED)(X)
         return self.factor_ * scores
+
+    def _first_guess(self, known: Array, X: Array) -> Array:
+        """Scores after removing the offset that all classes share, which is found by EM.
+
+        In a batch of one class an offset cannot be told from the class, so it is removed only as
+        far as the batch is as varied as the training rows.
+        """
+        scatter = Scatter.of(known, self.labels_)
+        discriminant = scatter.discriminant(_CAUTIOUS)
+        contrasts = discriminant.weights - discriminant.weights.mean(axis=1, keepdims=True)
+        spread, usual = ((rows @ contrasts).var(axis=0).sum() for rows in (X, known))
+        variety = min(1.0, float(spread / positive(usual)))
+        expected = scatter.means.mean(axis=0)
+        for _ in range(self.rounds):
+            scores = discriminant(X - variety * (X.mean(axis=0) - expected))
+            expected = softmax(scores, axis=1).mean(axis=0) @ scatter.means
+        return scores

@@ -19,7 +19,7 @@ class Familiarity(Estimator):
     to their own class.
     """
 
-    def __init__(self, quantile: float = 0.95, margin: float = 1.25) -> None:
+    def __init__(self, quantile: float = 0.9, margin: float = 1.25) -> None:
         self.quantile = quantile
         self.margin = margin
 

@@ -11,7 +11,8 @@ Split = tuple[Array, Array]  # the training rows and the held-out rows
 def assign_folds(y: Array, groups: Array, count: int) -> Array:
     """Each row's fold. Classes are spread evenly, and nothing is shuffled.
 
-    Neighbouring rows are often related, so each fold takes a run of each class.
+    Groups are dealt out in turn. Where there are none to say which rows are related, neighbours
+    may be, so each fold takes a run of each class.
     """
     _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
     order = np.argsort(first)
@@ -27,7 +28,8 @@ def assign_folds(y: Array, groups: Array, count: int) -> Array:
     placed = 0
     for label in np.unique(labels):
         members = order[labels == label]
-        fold_of[members] = np.sort((placed + np.arange(len(members))) % count)
+        dealt = (placed + np.arange(len(members))) % count
+        fold_of[members] = np.sort(dealt) if len(first) == len(y) else dealt
         placed += len(members)
     return np.asarray(fold_of[group_of])
 

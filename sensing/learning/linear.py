@@ -77,7 +77,7 @@ class Tuned(Learner):
             )
             truth = targets(y)[held_out_rows(splits)]
             factors, losses = zip(*(calibrate(one, truth) for one in scores), strict=True)
-            self.setting_ = int(np.argmin(losses))
+            self.setting_ = int(np.mean(losses, axis=1).argmin())
             self.factor_ = factors[self.setting_]
         self.readout_ = path[self.setting_]
 

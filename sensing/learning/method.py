@@ -107,7 +107,7 @@ class Method(Learner):
 
 
 class Choice(Learner):
-    """The best method by inner cross-validation, or the mean of the best two or three.
+    """The best method by inner cross-validation, averaged with any within a standard error.
 
     Unless the groups are days (`across_days`), a method that follows the day may only have
     learnt the day: it competes only if it halves the others' errors. `keep_all` also fits the
@@ -123,7 +123,8 @@ class Choice(Learner):
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
         splits = inner_splits(y, groups)
-        truth = targets(y)[held_out_rows(splits)]
+        rows = held_out_rows(splits)
+        truth = targets(y)[rows]
         self.factors_: dict[str, float] = {}
         held_out = {}
         for name, method in self.methods.items():
@@ -133,10 +134,10 @@ class Choice(Learner):
             self.factors_[name] = calibrate(scores, truth)[0]
             held_out[name] = self.normalise(self.factors_[name] * scores)
 
-        self.chosen_, self.factor_, self.error_ = self._choose(held_out, truth)
+        self.chosen_, self.factor_, self.error_ = self._choose(held_out, truth, groups[rows])
         safe = {name: s for name, s in held_out.items() if not self.methods[name].follows_day}
         if safe and not self.across_days:
-            chosen, factor, error = self._choose(safe, truth)
+            chosen, factor, error = self._choose(safe, truth, groups[rows])
             if error <= 2 * self.error_:
                 self.chosen_, self.factor_, self.error_ = chosen, factor, error
         kept = self.methods if self.keep_all else self.chosen_
@@ -158,13 +159,16 @@ class Choice(Learner):
         amounts = self.classes_ is None
         return np.asarray(np.mean(scores, axis=0) if amounts else logsumexp(scores, axis=0))
 
-    def _choose(self, held_out: dict[str, Array], truth: Array) -> tuple[list[str], float, float]:
-        """The best team, its calibration, and its error rate or squared error."""
-        ranked = sorted(held_out, key=lambda name: calibrate(held_out[name], truth)[1])
-        teams = [ranked[:size] for size in (1, 2, 3)]
-        blends = [self._blend([held_out[name] for name in team]) for team in teams]
-        factors, losses = zip(*(calibrate(blend, truth) for blend in blends), strict=True)
-        best = int(np.argmin(losses))
-        wrong = blends[best].argmax(axis=1) != truth.argmax(axis=1)
-        error = losses[best] if self.classes_ is None else float(wrong.mean())
-        return teams[best], factors[best], error
+    def _choose(
+        self, held_out: dict[str, Array], truth: Array, groups: Array
+    ) -> tuple[list[str], float, float]:
+        """The team, its calibration, and its error rate or squared error."""
+        group_of = np.unique(groups, return_inverse=True)[1]
+        losses = {n: np.bincount(group_of, calibrate(s, truth)[1]) for n, s in held_out.items()}
+        ranked = sorted(losses, key=lambda name: losses[name].sum())
+        behind = {name: losses[name] - losses[ranked[0]] for name in ranked}
+        team = [name for name, gap in behind.items() if gap.mean() <= gap.std() / len(gap) ** 0.5]
+        blend = self._blend([held_out[name] for name in team])
+        factor, loss = calibrate(blend, truth)
+        errors = loss if self.classes_ is None else blend.argmax(axis=1) != truth.argmax(axis=1)
+        return team, factor, float(errors.mean())

@@ -29,15 +29,19 @@ class Predictor(Estimator):
     X is an object array of signals, of shape (rows, instruments).
     """
 
-    def __init__(self, choice: Choice, fingerprint: Joined, drift: Joined | None = None) -> None:
+    def __init__(
+        self, choice: Choice, fingerprints: list[Joined], drift: Joined | None = None
+    ) -> None:
         self.choice = choice
-        self.fingerprint = fingerprint
+        self.fingerprints = fingerprints
         self.drift = drift
 
     def fit(self, X: Array, y: Array, groups: Array) -> Self:
         self.choice_: Choice = clone(self.choice).fit(X, y, groups)
-        self.fingerprint_ = clone(self.fingerprint)
-        self.familiarity_ = Familiarity().fit(self.fingerprint_.fit_transform(X), y, groups)
+        self.checks_: list[tuple[Joined, Familiarity]] = [
+            (features, Familiarity().fit(features.fit_transform(X), y, groups))
+            for features in clone(self.fingerprints)
+        ]
         self.drift_: tuple[Joined, SelfTraining] | None = None
         if self.drift is not None and not are_amounts(y):
             features = clone(self.drift)
@@ -58,6 +62,6 @@ class Predictor(Estimator):
                 rows = batches == batch
                 if follower.has_drifted(features[rows]):
                     scores[rows], corrected[rows] = follower.scores(features[rows]), True
-        distances = self.familiarity_.distances(self.fingerprint_.transform(X))
+        distances = np.max([check.distances(f.transform(X)) for f, check in self.checks_], axis=0)
         unfamiliar = distances[np.arange(len(X)), scores.argmax(axis=1)] > 1
         return Verdict(scores, by_method, unfamiliar, corrected)

@@ -11,7 +11,7 @@ from sensing.errors import SensingError
 from sensing.learning.base import Features
 from sensing.learning.linear import LDA, PLS, Ridge
 from sensing.learning.method import Method
-from sensing.learning.nonlinear import Kernel
+from sensing.learning.nonlinear import Kernel, Trees
 from sensing.recordings import Array, Recording, resample
 from sensing.spectra.features import Pretreated
 from sensing.spectra.read import MIN_BANDS
@@ -44,10 +44,6 @@ class BandLayout:
         return {}
 
     @property
-    def drifts(self) -> bool:
-        return False
-
-    @property
     def one_per_row(self) -> bool:
         return True
 
@@ -76,8 +72,11 @@ class BandLayout:
     def summary(self) -> Features:
         return Pretreated()
 
-    def fingerprint(self) -> Features:
-        return Pretreated()
+    def fingerprints(self) -> list[Features]:
+        return [Pretreated()]
+
+    def drift_features(self) -> Features | None:
+        return None
 
     def methods(self, amounts: bool) -> dict[str, Method]:
         name, linear = ("ridge", Ridge()) if amounts else ("lda", LDA())
@@ -87,6 +86,7 @@ class BandLayout:
             "kernel": Method({0: Pretreated()}, Kernel()),
             f"derivative-{name}": Method({0: Pretreated(derivative=1)}, linear),
             "derivative-kernel": Method({0: Pretreated(derivative=1)}, Kernel()),
+            "derivative-trees": Method({0: Pretreated(derivative=1)}, Trees()),
             f"plain-{name}": Method({0: Pretreated(snv=False)}, linear),
         }
 
