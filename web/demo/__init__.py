@@ -1,0 +1,72 @@
+"""The sample collection: model-written passages, four pictures and a simulated study.
+
+Only the inputs are made up. What the site shows of them is what the models found.
+"""
+
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from smellkg import Collection, SmellKGError
+from smellkg.records import Description, Problem
+from smellkg.sources import Source
+
+HERE = Path(__file__).parent
+DRINKS = ("coffee", "tea", "wine", "beer")
+NEW_RECORDINGS = 2  # of each drink
+
+
+def build_demo(
+    folder: Path, say: Callable[[str], None], on_problem: Callable[[Problem], None]
+) -> Collection:
+    """Make the collection, or bring it up to date. Somebody's own collection is refused."""
+    collection = Collection.create(folder)
+    items = collection.database.items()
+    samples = [item for item in items if item.description.sample]
+    if items and not samples:
+        raise SmellKGError(f"{folder} is a collection of your own; give the demo a new folder")
+    if not samples:
+        say("Reading the sample texts and pictures. The first run downloads the models.")
+    collection.add_sources(_sources(), on_problem)
+    if not any(item.kind == "observation" for item in samples):
+        say("Training and scoring an e-nose model on a simulated study.")
+        _measure(collection, on_problem)
+    say(f"The samples are in {folder}.")
+    return collection
+
+
+def _sources() -> Iterator[Source]:
+    listed = tomllib.loads((HERE / "samples.toml").read_text("utf-8"))
+    for entry in listed["passages"]:
+        yield _sample(HERE / "passages" / entry.pop("file"), Description(**entry))
+    for entry in listed["pictures"]:
+        path = Path(str(files(entry.pop("package"))), entry.pop("file"))
+        yield _sample(path, Description(**entry))
+
+
+def _sample(path: Path, description: Description) -> Source:
+    """Its id keeps it one item, wherever the packages are installed."""
+    marked = replace(description, sample=True, catalogue_id=f"sample-{path.stem}")
+    return replace(Source.of(path), origin=f"demo:{path.name}", description=marked)
+
+
+def _measure(collection: Collection, on_problem: Callable[[Problem], None]) -> None:
+    """Train on one simulated study, and attach the predictions for recordings from another."""
+    from sensing.model import train
+    from sensing.simulate import enose_study
+    from sensing.study import read_study
+    from smellkg.observations import observe
+
+    with TemporaryDirectory() as scratch:
+        model, _ = train(read_study(enose_study(Path(scratch, "training"), DRINKS), "enose"))
+        unseen = enose_study(Path(scratch, "unseen"), DRINKS, NEW_RECORDINGS, seed=1)
+        predictions, _ = model.predict(model.read(unseen))
+        records, left_out = observe(
+            model, predictions, collection.vocabulary, name="sample drinks", sample=True
+        )
+    for problem in left_out:
+        on_problem(problem)
+    collection.attach(records)

@@ -1,0 +1,1 @@
+"""Findings made ready for the templates. Nothing here writes HTML."""

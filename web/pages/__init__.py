@@ -1,0 +1,1 @@
+"""One blueprint for each kind of page, with its JSON twin."""
