@@ -34,6 +34,7 @@ Build = Callable[[], tuple["torch.nn.Module", Inputs, Inputs]]
 
 EXPORT_VERSION = 1  # raise it when a network's definition changes
 TOLERANCE = 0.05  # of the output's norm; bfloat16 stays well below it
+FULL_PRECISION = "full-precision"  # a file that marks a network which 16 bits would spoil
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ def cache_path(name: str, *identity: object) -> Path:
 def load(name: str, identity: object, build: Build) -> Run:
     """A function from the network's inputs to its output, safe to call from several threads."""
     if has_gpu():
-        return in_torch(build()[0], "cuda")
+        return in_torch(_quietly(build)[0], "cuda")
     folder = cache_path(name, identity, version("openvino"))
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
@@ -84,6 +85,17 @@ def in_torch(network: "torch.nn.Module", device: str = "cpu") -> Run:
     return run
 
 
+def _quietly(build: Build) -> tuple["torch.nn.Module", Inputs, Inputs]:
+    """Without transformers' bar for loading weights, but still with the bars for downloads."""
+    from huggingface_hub.utils.tqdm import enable_progress_bars
+    from transformers.utils.logging import disable_progress_bar
+
+    with warnings.catch_warnings(action="ignore"):
+        disable_progress_bar()
+        enable_progress_bars()
+    return build()
+
+
 def _openvino() -> ModuleType:
     # OpenVINO reports its own import over the network, unless it finds this module missing.
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
@@ -93,7 +105,8 @@ def _openvino() -> ModuleType:
 
 
 def _in_openvino(folder: Path) -> Run:
-    compiled = _openvino().Core().compile_model(folder / "network.xml", "CPU")
+    options = {"EXECUTION_MODE_HINT": "ACCURACY"} if (folder / FULL_PRECISION).exists() else {}
+    compiled = _openvino().Core().compile_model(folder / "network.xml", "CPU", options)
 
     def run(*inputs: NDArray[Any]) -> NDArray[np.float32]:
         return np.asarray(compiled.create_infer_request().infer(inputs)[0], np.float32)
@@ -105,7 +118,7 @@ def _export(build: Build, folder: Path) -> None:
     import torch
 
     openvino = _openvino()
-    network, traced, checked = build()
+    network, traced, checked = _quietly(build)
     expected = in_torch(network)(*checked)
     shapes = [
         [size if size == other else -1 for size, other in zip(a.shape, b.shape, strict=True)]
@@ -116,7 +129,13 @@ def _export(build: Build, folder: Path) -> None:
         model = openvino.convert_model(network, example_input=example, input=shapes)
     unfinished = folder.with_suffix(".tmp")
     openvino.save_model(model, unfinished / "network.xml")
-    error = np.linalg.norm(_in_openvino(unfinished)(*checked) - expected) / np.linalg.norm(expected)
-    if not error < TOLERANCE:
-        raise DetectorError(f"the optimised network differs from the original by {error:.0%}")
+
+    def agrees() -> bool:
+        difference = _in_openvino(unfinished)(*checked) - expected
+        return bool(np.linalg.norm(difference) < TOLERANCE * np.linalg.norm(expected))
+
+    if not agrees():
+        (unfinished / FULL_PRECISION).touch()
+        if not agrees():
+            raise DetectorError("this network gives other results in OpenVINO than in torch")
     unfinished.rename(folder)

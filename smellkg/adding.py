@@ -12,6 +12,7 @@ from smellkg.analysis import Analyst
 from smellkg.database import Analysed, Database
 from smellkg.errors import one_line
 from smellkg.files import Files, content_digest, written_whole
+from smellkg.pictures.viewer import Viewed
 from smellkg.records import Description, Item, Model, Observation, Problem
 from smellkg.sources import Source
 from smellkg.texts.documents import ReadFile, read_files
@@ -57,13 +58,7 @@ class Adder:
                 if isinstance(viewed, Problem):
                     self._note(viewed)
                 else:
-                    source = viewed.source
-                    viewed.image.thumbnail((PREVIEW_SIZE, PREVIEW_SIZE))
-                    with written_whole(self.files.preview(self._digests[source.origin])) as file:
-                        viewed.image.save(file, "JPEG", quality=85, comment=b"")
-                    item = self._item(source, source.description)
-                    embedding = viewed.embedding.astype("float16").tobytes()
-                    self._store(source, [Analysed(item, [viewed.picture], embedding=embedding)])
+                    self._store(viewed.source, [self._picture(viewed)])
                 bar.update()
         return self.report
 
@@ -91,6 +86,14 @@ class Adder:
                 description = replace(each.document.description, language=each.language)
                 item = self._item(read.source, description, each.document.part)
                 yield Analysed(item, each.passages, text=each.document.text)
+
+    def _picture(self, viewed: Viewed) -> Analysed:
+        source = viewed.source
+        viewed.image.thumbnail((PREVIEW_SIZE, PREVIEW_SIZE))
+        with written_whole(self.files.preview(self._digests[source.origin])) as file:
+            viewed.image.save(file, "JPEG", quality=85, comment=b"")
+        embedding = self.analyst.viewer.encoder.name, viewed.embedding.astype("<f2").tobytes()
+        return Analysed(self._item(source, source.description), [viewed.picture], None, embedding)
 
     def _item(self, source: Source, description: Description, part: str | None = None) -> Item:
         identity = [source.kind, source.description.catalogue_id or source.origin, part]

@@ -9,7 +9,6 @@ from typing import IO, TYPE_CHECKING, Self
 from filelock import FileLock
 from pyoxigraph import NamedNode, RdfFormat, serialize
 
-from smellkg import search
 from smellkg.analysis import Analyst, Models
 from smellkg.database import Database
 from smellkg.errors import SmellKGError
@@ -19,6 +18,7 @@ from smellkg.graph.guarded import Answer, Limits, answer_within
 from smellkg.graph.store import Graph
 from smellkg.namespaces import PREFIXES
 from smellkg.records import Description, Finding, Item, Observation, Problem
+from smellkg.search import Results, evidence_counts, search
 from smellkg.vocabulary import Vocabulary, load_vocabulary
 from smellkg.vocabulary.files import read_skos
 
@@ -148,13 +148,26 @@ class Collection:
 
     def search(
         self, query: str, filters: Mapping[str, str] | None = None, limit: int = 20, offset: int = 0
-    ) -> search.Results:
+    ) -> Results:
         """`query` is words in any of the six languages, or a concept's IRI."""
-        return search.search(self.database, self.vocabulary, query, filters or {}, limit, offset)
+        return search(self.database, self.vocabulary, query, filters or {}, limit, offset)
+
+    def pictures_like(self, example: Path | str, limit: int = 20, offset: int = 0) -> Results:
+        """The pictures that look most like a picture file, or like a description given as text."""
+        from detectors.pictures.opening import open_picture
+        from detectors.pictures.recogniser import WHOLE
+        from smellkg.resemblance import nearest_pictures
+
+        encoder = self.analyst.viewer.encoder
+        if isinstance(example, Path):
+            [vector] = encoder.embed_regions(open_picture(example).image, [WHOLE])
+        else:
+            [vector] = encoder.embed_phrases([example])
+        return nearest_pictures(self.database, encoder.name, vector, limit, offset)
 
     def evidence_counts(self) -> dict[str, dict[str, int]]:
         """For each concept's IRI, how many findings of each kind do more than mention it."""
-        return search.evidence_counts(self.database)
+        return evidence_counts(self.database)
 
     def sparql(
         self, query: str, formats: queries.Formats | None = None, limits: Limits | None = None

@@ -31,7 +31,7 @@ class Analysed:
     item: Item
     findings: Sequence[Finding]
     text: str | None = None
-    embedding: bytes | None = None
+    embedding: tuple[str, bytes] | None = None  # its encoder, and the vector
 
 
 class Database:
@@ -49,8 +49,11 @@ class Database:
                 connection.executescript(f"BEGIN; {SCHEMA.read_text('utf-8')} COMMIT;")
 
     def execute(self, statement: str, *values: object) -> list[Any]:
+        return list(self.rows(statement, *values))
+
+    def rows(self, statement: str, *values: object) -> Iterator[Any]:
         try:
-            return self._connection.execute(statement, values).fetchall()
+            yield from self._connection.execute(statement, values)
         except sqlite3.DatabaseError as error:
             raise SmellKGError(f"{self.path}: {error}") from error
 
@@ -123,8 +126,10 @@ class Database:
 
     def _insert(self, origin: str, fingerprint: str, analysed: Analysed) -> None:
         item = analysed.item
-        values = item.id, origin, fingerprint, _json(item), analysed.embedding, analysed.text
-        self.execute("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", *values)
+        values = item.id, origin, fingerprint, _json(item), analysed.text
+        self.execute("INSERT INTO items VALUES (?, ?, ?, ?, ?)", *values)
+        if analysed.embedding:
+            self.execute("INSERT INTO embeddings VALUES (?, ?, ?)", item.id, *analysed.embedding)
         for finding in analysed.findings:
             language = finding.language if isinstance(finding, Passage) else None
             [finding_id] = self.column(

@@ -53,6 +53,7 @@ def hit_json(hit: Hit, vocabulary: Vocabulary) -> Json:
             return shown | passages_json([finding], vocabulary, origin=finding.start)
         case Picture():
             shown |= {"width": finding.width, "height": finding.height}
+            shown |= {} if hit.similarity is None else {"similarity": hit.similarity}
             return shown | {"objects": sightings_json(finding.sightings, vocabulary)}
         case Observation():
             measured = {key: value for key, value in asdict(finding).items() if key != "signal"}

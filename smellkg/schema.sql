@@ -1,11 +1,10 @@
--- `items` and `findings` are the truth. The tables below them follow from those two.
+-- The first three tables are the truth. The others follow from them.
 
 CREATE TABLE items (
     id TEXT PRIMARY KEY,
     origin TEXT NOT NULL,       -- the full path or URL, which is never published
     fingerprint TEXT NOT NULL,  -- of all that went into the findings
     record TEXT NOT NULL,       -- records.Item as JSON
-    embedding BLOB,             -- of a picture, as float16
     text TEXT                   -- of a document: what the offsets refer to
 );
 CREATE INDEX items_by_origin ON items (origin);
@@ -18,6 +17,12 @@ CREATE TABLE findings (
     record TEXT NOT NULL        -- records.Passage, Picture or Observation as JSON
 );
 CREATE INDEX findings_by_item ON findings (item);
+
+CREATE TABLE embeddings (
+    item TEXT PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+    encoder TEXT NOT NULL,
+    vector BLOB NOT NULL        -- little-endian float16, of unit length
+);
 
 -- The graph catches up from here.
 CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT NOT NULL UNIQUE);

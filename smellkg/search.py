@@ -26,6 +26,7 @@ _BY_WORDS = "SELECT rowid AS finding, 0 AS weight FROM words WHERE words MATCH ?
 class Hit:
     item: Item
     finding: Finding
+    similarity: float | None = None  # in a search by look
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from detectors.errors import DetectorError
 
@@ -33,7 +33,7 @@ def open_picture(path: Path, name: str | None = None) -> OpenPicture:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return _decode(Image.open(file, formats=FORMATS))
-        except Image.UnidentifiedImageError as error:
+        except UnidentifiedImageError as error:
             raise DetectorError(f"{name}: not a JPEG, PNG, TIFF or WebP picture") from error
         except Image.DecompressionBombError as error:
             raise DetectorError(f"{name}: over {MAX_PIXELS // 10**6} megapixels") from error

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,6 +30,7 @@ Vectors = NDArray[np.float32]
 class Siglip:
     def __init__(self, model: str = SIGLIP) -> None:
         self.model = model
+        self.name = Path(model).resolve().name  # fit to publish, unlike a folder's full path
 
     def embed_regions(self, image: Image.Image, regions: Sequence[Box]) -> Vectors:
         return self.run_pictures(np.stack([self._crop(image, region) for region in regions]))
@@ -65,12 +67,12 @@ class Siglip:
 
     @cached_property
     def _side(self) -> int:
-        settings = json.loads((hub.locate(self.model) / "preprocessor_config.json").read_bytes())
+        settings = json.loads(hub.file(self.model, "preprocessor_config.json").read_bytes())
         return int(settings["size"]["height"])
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
-        tokenizer = Tokenizer.from_file(str(hub.locate(self.model) / "tokenizer.json"))
+        tokenizer = Tokenizer.from_file(str(hub.file(self.model, "tokenizer.json")))
         tokenizer.enable_padding(length=PHRASE_PIECES, pad_id=tokenizer.token_to_id("<pad>"))
         tokenizer.enable_truncation(PHRASE_PIECES)
         return tokenizer

@@ -92,7 +92,7 @@ def train_detector(
         return total / len(batch)
 
     pretrained = set(backbone.parameters())
-    groups = [
+    groups: list[dict[str, object]] = [
         {"params": [weight for weight in network.parameters() if weight not in pretrained]},
         {"params": list(backbone.parameters()), "lr": BACKBONE_LEARNING_RATE},
     ]

@@ -57,7 +57,7 @@ def start_training(
     """A network with a pretrained backbone, that backbone, and YOLO's loss."""
     network = _untrained(classes)
     backbone = network.model.model[0].m
-    pretrained = load_file(hub.locate(BACKBONE) / "model.safetensors")
+    pretrained = load_file(hub.file(BACKBONE, "model.safetensors"))
     named = ((*name.split(".", 1), value) for name, value in pretrained.items())
     backbone.load_state_dict(
         {f"{_STAGES[stage]}.{rest}": value for stage, rest, value in named if stage in _STAGES}

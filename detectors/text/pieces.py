@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from detectors import hub
 from detectors.text.words import Word
 
 WINDOW_PIECES = 256
@@ -26,8 +26,8 @@ class Window:
 
 
 class Splitter:
-    def __init__(self, model: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(model / "tokenizer.json"))
+    def __init__(self, model: str) -> None:
+        self._tokenizer = Tokenizer.from_file(str(hub.file(model, "tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(WINDOW_PIECES, stride=OVERLAP_PIECES)
 

@@ -56,7 +56,7 @@ class Tagger:
 
     @cached_property
     def _splitter(self) -> Splitter:
-        return Splitter(hub.locate(self.settings.base))
+        return Splitter(self.settings.base)
 
     def build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.text.network import load_network

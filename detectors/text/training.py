@@ -8,7 +8,6 @@ from pathlib import Path
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from detectors.hub import locate
 from detectors.saved import write_settings
 from detectors.text.annotations import Annotated, covered
 from detectors.text.cues import Cues, learn_cues
@@ -29,7 +28,7 @@ def train_tagger(annotated: Sequence[Annotated], folder: Path, *, base: str, epo
     settings = TaggerSettings(base, RANK, learn_cues(annotated))
     cues = Cues(settings.cues)
     sentences = [words(example.text) for example in annotated]
-    windows = [window for window in Splitter(locate(base)).windows(sentences) if window.words]
+    windows = [window for window in Splitter(base).windows(sentences) if window.words]
     hard = [bool(a.frames) or cues.occur_in(s) for a, s in zip(annotated, sentences, strict=True)]
 
     torch.manual_seed(0)

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from detectors.text.words import modernise
-from smellkg import Collection
+from smellkg import Collection, Models
 from smellkg.cli.options import collection_option, json_option, print_json, print_message
 from smellkg.graph import queries
 from smellkg.json_output import results_json
@@ -29,6 +29,12 @@ from smellkg.vocabulary import Vocabulary
     metavar="FACET=VALUE",
     help="Such as kind=picture, language=de, century=1600s or a column of your catalogue.",
 )
+@click.option(
+    "--by-look",
+    is_flag=True,
+    help="Rank pictures by how they look. QUERY is then a description, or a picture file.",
+)
+@click.option("--encoder", help="For --by-look: the one that the pictures were added with.")
 @json_option
 def search(
     query: tuple[str, ...],
@@ -36,6 +42,8 @@ def search(
     limit: int,
     offset: int,
     where: tuple[str, ...],
+    by_look: bool,
+    encoder: str | None,
     as_json: bool,
 ) -> None:
     """Find passages, pictures and observations, in any of the six languages.
@@ -45,8 +53,16 @@ def search(
     filters = {name: value for name, _, value in (each.partition("=") for each in where)}
     if not all(filters.values()):
         raise click.BadParameter("write it as FACET=VALUE", param_hint="--where")
-    collection = Collection(folder)
-    results = collection.search(" ".join(query), filters, limit, offset)
+    collection, typed = Collection(folder, Models(encoder=encoder)), " ".join(query)
+    if not by_look:
+        results = collection.search(typed, filters, limit, offset)
+    elif filters:
+        raise click.UsageError("--by-look ranks all pictures, and takes no --where.")
+    else:
+        from smellkg.sources.source import kind_of
+
+        example = Path(typed) if kind_of(Path(typed)) == "picture" else typed
+        results = collection.pictures_like(example, limit, offset)
     if as_json:
         print_json(results_json(results, collection.vocabulary))
         return

@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from pathlib import Path
@@ -80,7 +81,7 @@ class Problems:
         from tqdm import tqdm
 
         self.failed |= problem.failed
-        with tqdm.external_write_mode(click.get_text_stream("stderr")):
+        with tqdm.external_write_mode(sys.stderr):
             print_message(f"{'Error' if problem.failed else 'Note'}: {problem.message}")
 
     def sift(self, results: Iterable[Result | Problem]) -> Iterator[Result]:

@@ -32,8 +32,7 @@ class Viewed:
 class Viewer:
     def __init__(self, vocabulary: Vocabulary, yolo: Yolo, encoder: Siglip) -> None:
         self.vocabulary, self.yolo, self.encoder = vocabulary, yolo, encoder
-        name = encoder.model.replace("\\", "/").rstrip("/").rpartition("/")[2]  # never a full path
-        self.version = f"{recogniser.VERSION}-{name}-{vocabulary.version}"
+        self.version = f"{recogniser.VERSION}-{encoder.name}-{vocabulary.version}"
 
     def view(self, source: Source, min_score: float = MIN_SCORE) -> Viewed:
         return self._view(source, _open(source), min_score)

@@ -1,0 +1,122 @@
+"""How well frames and concepts are found, on sentences that nothing was trained or tuned on.
+
+Usage: python benchmarks/text_accuracy.py DATA
+"""
+
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+from detectors import runtime
+from detectors.text.annotations import Annotated, read_annotations
+from detectors.text.tagger import Tagger
+from detectors.text.words import words
+from smellkg import Analyst
+from smellkg.texts.reader import Text
+from smellkg.vocabulary import LANGUAGES
+
+ROLES = ("Smell_Word", "Smell_Source", "Quality")
+
+
+def f1(gold: set, found: set) -> float:
+    return 2 * len(gold & found) / (len(gold) + len(found))
+
+
+def spans(examples: list[Annotated], role: str, language: str | None = None) -> set:
+    return {
+        (number, *span)
+        for number, example in enumerate(examples)
+        if language in (None, example.lang)
+        for span in example.spans(role)
+    }
+
+
+def covered_words(examples: list[Annotated], role: str) -> set:
+    return {
+        (number, word.start())
+        for number, start, end in spans(examples, role)
+        for word in re.finditer(r"\w+", examples[number].text)
+        if word.start() < end and start < word.end()
+    }
+
+
+def as_read(analyst: Analyst, examples: list[Annotated]) -> list[Annotated]:
+    read = analyst.reader.read([Text(example.text, example.lang) for example in examples])
+    return [
+        Annotated(
+            example.text,
+            [
+                {role: [(p.start + a, p.start + b) for a, b in at] for role, at in s.roles.items()}
+                for p in passages
+                for s in p.smells
+            ],
+            example.lang,
+        )
+        for example, passages in zip(examples, read, strict=True)
+    ]
+
+
+def in_full_precision(examples: list[Annotated]) -> list[Annotated]:
+    tagger = Tagger()
+    tagger.run = runtime.in_torch(tagger.build()[0])
+    tagged = tagger.tag_all([words(example.text) for example in examples])
+    return [
+        Annotated(example.text, [frame.roles for frame in frames], example.lang)
+        for example, frames in zip(examples, tagged, strict=True)
+    ]
+
+
+def plain_prose(example: Annotated) -> list[Annotated]:
+    """A sentence without a frame, or the long clauses before and after its frames."""
+    edges = [edge for frame in example.frames for at in frame.values() for s in at for edge in s]
+    if not edges:
+        return [example]
+    if example.lang not in ("de", "nl"):  # only these have no sentences without a frame
+        return []
+    before = re.sub(r"[^,;:/]*$", "", example.text[: min(edges)])
+    after = re.sub(r"^[^,;:/]*.", "", example.text[max(edges) :])
+    return [Annotated(text, [], example.lang) for text in (before, after) if len(text.split()) >= 8]
+
+
+def report_frames(analyst: Analyst, gold: list[Annotated]) -> None:
+    found = as_read(analyst, gold)
+    for name, tagged in (("read", found), ("every sentence, fp32", in_full_precision(gold))):
+        scores = [f1(covered_words(gold, role), covered_words(tagged, role)) for role in ROLES]
+        print(f"word-level F1, {name}:", *(f"{score:.3f}" for score in scores))
+    for language in LANGUAGES:
+        scores = [f1(spans(gold, role, language), spans(found, role, language)) for role in ROLES]
+        plain = [each for e in gold if e.lang == language for each in plain_prose(e)]
+        alarms = sum(bool(each.frames) for each in as_read(analyst, plain))
+        print(f"{language}: exact-span F1", *(f"{score:.2f}" for score in scores), end="; ")
+        print(f"false alarms {alarms} of {len(plain)}")
+
+
+def report_concepts(analyst: Analyst, rows: list[dict], every: list[dict]) -> None:
+    vocabulary = analyst.vocabulary
+    scored = {vocabulary.find(m["concept"]).iri for row in every for m in row["mentions"]}
+
+    def implied(names: list[str]) -> set[str]:
+        iris = [vocabulary.find(name).iri for name in names]
+        return scored & {each for iri in iris for each in (iri, *vocabulary.ancestors(iri))}
+
+    counts: Counter[str] = Counter()
+    for row in rows:
+        unsure = {vocabulary.find(name).iri for name in row["unsure"]}
+        passages = analyst.read(row["text"], row["lang"])
+        found = implied([m.concept for passage in passages for m in passage.mentions]) - unsure
+        gold = implied([mention["concept"] for mention in row["mentions"]]) - unsure
+        traps = {vocabulary.find(name).iri for name in row["trap"]} - gold - unsure
+        counts.update(right=len(found & gold), found=len(found), gold=len(gold))
+        counts.update(traps=len(traps), taken=len(traps & found))
+    print(f"concepts: F1 {2 * counts['right'] / (counts['found'] + counts['gold']):.3f}", end="; ")
+    print(f"look-alikes taken {counts['taken']} of {counts['traps']}")
+
+
+if __name__ == "__main__":
+    data, analyst = Path(sys.argv[1]), Analyst()
+    mentions = list(map(json.loads, (data / "pairs/mentions.jsonl").read_bytes().splitlines()))
+    report_concepts(analyst, mentions[1::2], mentions)  # the linker was tuned on the other half
+    print("roles:", *ROLES)
+    report_frames(analyst, read_annotations(data / "texts/frames/dev.jsonl"))

@@ -1,0 +1,142 @@
+"""The sentences here are model-written."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+
+def labels(analyst, text, language):
+    passages = analyst.read(text, language)
+    return [analyst.vocabulary[m.concept].label for p in passages for m in p.mentions]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "smell_word"),
+    [
+        ("en", "The lemons in the basket gave off a sweet smell.", "smell"),
+        ("de", "Die Zitronen im Korb hatten einen süßen Geruch.", "Geruch"),
+        ("fr", "Les citrons du panier avaient une odeur très douce.", "odeur"),
+        ("it", "I limoni nel cesto mandavano un odore dolcissimo.", "odore"),
+        ("nl", "De citroenen in de mand verspreidden een zoete geur.", "geur"),
+        ("sl", "Limone v košari so imele zelo prijeten vonj.", "vonj"),
+    ],
+)
+def test_a_smell_and_its_source_are_found_in_each_language(analyst, language, text, smell_word):
+    [passage] = analyst.read(text)
+    [smell] = passage.smells
+    assert passage.language == language
+    assert [text[start:end] for start, end in smell.roles["Smell_Word"]] == [smell_word]
+    assert "lemon" in {analyst.vocabulary[each.concept].label for each in passage.smelled()}
+    assert smell.hedonic == "pleasant"
+
+
+def test_two_smells_in_a_sentence_each_keep_their_source(analyst):
+    text = "There was a smell of roses in the hall, and a stench of fish in the kitchen."
+    [passage] = analyst.read(text)
+    sources = [passage.named(smell, "Smell_Source") for smell in passage.smells]
+    assert [[text[m.start : m.end] for m in each] for each in sources] == [["roses"], ["fish"]]
+    assert passage.smells[1].hedonic == "foul"
+
+
+@pytest.mark.parametrize(
+    ("text", "negated"),
+    [
+        ("There was no smell of smoke in the house.", True),
+        ("Die Blume hat gar keinen Geruch.", True),
+        ("Cette fleur est sans odeur.", True),
+        ("The gas is colourless and odourless.", True),
+        ("The flower has no unpleasant smell.", False),
+        ("He did not speak, but the smell of smoke filled the house.", False),
+    ],
+)
+def test_a_denied_smell_is_marked(analyst, text, negated):
+    [passage] = analyst.read(text)
+    assert [smell.negated for smell in passage.smells] == [negated]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "label"),
+    [
+        ("de", "Er kaufte Schweinefleisch.", "pork"),
+        ("de", "Ein feiner Rosenduft lag darüber.", "rose"),
+        ("de", "Nehmet das Fleiſch.", "meat"),
+        ("de", "Nehmet drei Aͤpfel.", "apple"),
+        ("de", "Nehmet eine Zi-\ntrone.", "lemon"),
+        ("nl", "Hij dronk rooden wyn.", "wine"),
+        ("en", "They ate the iuyce of it.", "juice"),
+        ("fr", "🌹 Il prit du cafe\u0301.", "coffee"),
+        ("fr", "Il mange une pomme de terre.", "potato"),
+        ("sl", "Prinesel je šopek vrtnic.", "rose"),
+    ],
+)
+def test_compounds_inflections_and_old_spellings_link(analyst, language, text, label):
+    assert label in labels(analyst, text, language)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "label"),
+    [
+        ("en", "The sun rose over the hill.", "rose"),
+        ("en", "Margaret rose and left.", "rose"),
+        ("en", "A drain pipe had burst.", "tobacco pipe"),
+        ("en", "She swallowed it.", "swallow"),
+        ("fr", "Il mange une pomme de terre.", "apple"),
+        ("fr", "Feu le roi l'avait promis.", "fire"),
+        ("fr", "C'est un péché.", "peach"),
+        ("de", "Sie musste weinen.", "wine"),
+        ("de", "Es waren hundert.", "dog"),
+        ("nl", "Dat is dierlijk en gemakkelijk.", "corpse"),
+    ],
+)
+def test_look_alikes_do_not_link(analyst, language, text, label):
+    assert label not in labels(analyst, text, language)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Das Gerücht verbreitete sich rasch, und am Abend stand der Kaufmann vor Gericht.",
+        "Er fühlte sich wohl und stand früh auf, um nach Griechenland zu reisen.",
+        "De vogels vlogen hoog in de lucht, en de boer stond bij het hek te wachten.",
+    ],
+)
+def test_plain_german_and_dutch_prose_has_no_smell(analyst, text):
+    assert not any(passage.smells for passage in analyst.read(text))
+
+
+@pytest.mark.parametrize("filler", ["and then they walked on ", "ᚠ;"])
+def test_a_long_text_without_a_full_stop_is_read_to_its_end(analyst, filler):
+    text = filler * 600 + " and there was a strong smell of smoke"
+    last = analyst.read(text, "en")[-1]
+    [(start, end)] = last.smells[-1].roles["Smell_Word"]
+    assert text[last.start + start : last.start + end] == "smell"
+
+
+@settings(max_examples=15)
+@given(st.text(max_size=30), st.text(max_size=30))
+def test_offsets_point_into_the_untouched_text(analyst, before, after):
+    text = f"{before} , a smell of le-\nmons , {after}"
+    found = [
+        text[passage.start + mention.start : passage.start + mention.end]
+        for passage in analyst.read(text, "en")
+        for mention in passage.mentions
+    ]
+    assert "le-\nmons" in found
+
+
+def test_read_prints_a_line_for_each_row_and_names_an_unsupported_language(smellkg, tmp_path):
+    rows = [
+        {"text": "It was late. The cellar smelled of herring.", "lang": "en"},
+        {"text": ""},
+        {"text": "La cocina de la abuela siempre olía a pan recién hecho y a hierbas del huerto."},
+    ]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    result = smellkg("read", tmp_path / "rows.jsonl", "--json", fails=True)
+    first, empty, spanish = map(json.loads, result.stdout.splitlines())
+    assert first["frames"][0]["Smell_Word"] == [[24, 31]]
+    herring = first["mentions"][-1]
+    assert (herring["start"], herring["label"], herring["broader"][0]) == (35, "herring", "fish")
+    assert empty["frames"] == empty["mentions"] == spanish["frames"] == []
+    assert "row 3: its language, 'es', is not one of" in result.stderr
