@@ -1,11 +1,11 @@
 """The models and a vocabulary, together: what `read`, `detect`, `match` and `add` all use."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from smellkg.matching import MIN_STRENGTH, Match, match
+from smellkg.matching import MIN_SIGHTING, Match, in_modern_type, match
 from smellkg.records import MIN_SCORE, Model, Passage, Picture
 from smellkg.vocabulary import Vocabulary, load_vocabulary
 
@@ -49,8 +49,17 @@ class Analyst:
     def match(
         self, text: str, picture: "Path | str | Source", language: str | None = None
     ) -> Match:
-        sightings = self.detect(picture, MIN_STRENGTH).sightings
-        return match(self.read(text, language), sightings, self.vocabulary)
+        from smellkg.sources import Source
+
+        source = picture if isinstance(picture, Source) else Source.of(picture)
+        viewed = self.viewer.view(source, MIN_SIGHTING)
+        embed = cache(lambda words: self.viewer.encoder.embed_phrases([in_modern_type(words)])[0])
+        return match(
+            self.read(text, language),
+            viewed.picture.sightings,
+            self.vocabulary,
+            lambda passage: float(embed(passage.text) @ viewed.embedding),
+        )
 
     @cached_property
     def reader(self) -> "Reader":

@@ -1,0 +1,1 @@
+"""Plain pretrained features, for the methods of Shao et al."""

@@ -1,0 +1,30 @@
+"""Analyses kept on disk, so that each is done once and an interrupted run resumes."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+from detectors import runtime
+
+FORMAT = 1  # raise it when what is kept changes its shape
+
+
+def recall(
+    models: object, inputs: Sequence[str], analyse: Callable[[list[str]], Sequence[bytes]]
+) -> list[bytes]:
+    """The result for each input. `analyse` gets those that these models have not seen before."""
+    keys = {each: hashlib.sha256(repr((models, each)).encode()).digest() for each in inputs}
+    with closing(sqlite3.connect(runtime.cache_path("analyses", FORMAT), timeout=60)) as store:
+        store.execute("CREATE TABLE IF NOT EXISTS analyses (key PRIMARY KEY, result)")
+        results: dict[str, bytes] = {
+            each: result
+            for each, key in keys.items()
+            for (result,) in store.execute("SELECT result FROM analyses WHERE key = ?", [key])
+        }
+        if new := [each for each in keys if each not in results]:
+            results |= zip(new, analyse(new), strict=True)
+            with store:
+                rows = [(keys[each], results[each]) for each in new]
+                store.executemany("INSERT OR REPLACE INTO analyses VALUES (?, ?)", rows)
+    return [results[each] for each in inputs]

@@ -1,0 +1,137 @@
+"""MUSTI's JSON files: pairs of a text and a picture, with or without their labels."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sensing.tables import read_text
+from smellkg.errors import SmellKGError
+from smellkg.files import written_whole
+from smellkg.matching import in_modern_type
+from smellkg.sources.descriptions import describe_fields
+from smellkg.sources.source import printable
+
+FORMAT = 1
+RUN = "smellkg"  # the key of all that we add to a file, so that its pairs stay as MUSTI has them
+VERDICTS = {"YES": True, "NO": False}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Subtask 1's verdict and subtask 2's words: a label, or a matcher's prediction."""
+
+    match: bool
+    words: tuple[str, ...] = ()
+    probability: float | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Pair:
+    id: str
+    image: str  # a URL or a file's name
+    language: str | None
+    title: str | None
+    text: str | None
+    answer: Answer | None
+
+
+@dataclass(frozen=True)
+class PairsFile:
+    path: Path
+    pairs: list[Pair]
+    document: dict[str, Any]  # untouched
+
+    def answers(self) -> dict[str, Answer]:
+        """Every pair's labels, by id. It is an error for one to have none."""
+        if blank := [pair.id for pair in self.pairs if pair.answer is None]:
+            raise SmellKGError(f"{self.path}: subtask1_label is not YES or NO in {listed(blank)}")
+        return {pair.id: pair.answer for pair in self.pairs if pair.answer}
+
+
+class _Detail(msgspec.Struct):
+    probability: float | None = None
+    reason: str = ""
+
+
+class _Run(msgspec.Struct):
+    answers: dict[str, _Detail] = {}
+
+
+def read_pairs(path: Path) -> PairsFile:
+    try:
+        document = json.loads(read_text(path))  # unlike stricter parsers, it takes pandas' NaN
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise SmellKGError(f"{path}: not JSON: {error}") from error
+    rows = document.get("pairs") if isinstance(document, dict) else None
+    if not isinstance(rows, list) or not rows:
+        raise SmellKGError(f'{path}: has no pairs; MUSTI\'s format is {{"pairs": [{{"id": ...}}]}}')
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict) or not isinstance(row.get("id"), str | int):
+            raise SmellKGError(f"{path}: pair number {number} has no id")
+    try:
+        details = msgspec.convert(document.get(RUN, {}), _Run).answers
+    except msgspec.ValidationError as error:
+        raise SmellKGError(f"{path}: its record of the run is damaged: {error}") from error
+    pairs = [_pair(row, details) for row in rows]
+    if repeated := [id for id, count in Counter(p.id for p in pairs).items() if count > 1]:
+        raise SmellKGError(f"{path}: an id is used twice, by {listed(repeated)}")
+    return PairsFile(path, pairs, document)
+
+
+def write_answers(
+    file: PairsFile, answers: Mapping[str, Answer], run: Mapping[str, object], path: Path
+) -> None:
+    """The file with these labels in place of any that it had. A pair with no answer gets null."""
+    rows = []
+    for pair, row in zip(file.pairs, file.document["pairs"], strict=True):
+        answer = answers.get(pair.id)
+        verdict = answer and ("YES" if answer.match else "NO")
+        words = answer.words if answer else ()
+        rows.append(row | {"subtask1_label": verdict, "subtask2_labels": words})
+    details = {id: {"probability": a.probability, "reason": a.reason} for id, a in answers.items()}
+    document = file.document | {"pairs": rows, RUN: {"format": FORMAT, **run, "answers": details}}
+    with written_whole(path) as output:
+        text = json.dumps(document, ensure_ascii=False, indent=1) + "\n"
+        output.write(text.encode(errors="backslashreplace"))
+
+
+def comparable(words: Collection[str]) -> set[str]:
+    """Subtask 2 labels without their stray spaces, letter case and old type."""
+    return {in_modern_type(each).casefold() for each in words} - {""}
+
+
+def listed(ids: Collection[str]) -> str:
+    first = ", ".join(list(ids)[:5])
+    if len(ids) == 1:
+        return f"pair {first}"
+    return f"{len(ids)} pairs: {first}{'...' if len(ids) > 5 else ''}"
+
+
+def _pair(row: dict[str, Any], details: dict[str, _Detail]) -> Pair:
+    def field(name: str) -> str | None:
+        value = row.get(name)
+        return printable(value) if isinstance(value, str) else None
+
+    id, answer = printable(str(row["id"]).strip()), None
+    verdict = VERDICTS.get((field("subtask1_label") or "").strip().upper())
+    if verdict is not None:
+        detail = details.get(id, _Detail())
+        words = _words(row.get("subtask2_labels"))
+        answer = Answer(verdict, words, detail.probability, detail.reason)
+    typed = (field("language") or "").strip()
+    language = describe_fields(language=typed).language or typed or None
+    title = None if field("title") == "nan" else field("title")
+    return Pair(id, (field("image") or "").strip(), language, title, field("text"), answer)
+
+
+def _words(labels: object) -> tuple[str, ...]:
+    if isinstance(labels, str):
+        labels = labels.split(",")
+    words = labels if isinstance(labels, list) else []
+    return tuple(printable(each) for each in words if isinstance(each, str))
