@@ -88,7 +88,7 @@ def _consider_days(
     if days.lone_classes(y) and not asked:
         return days, [
             f"Classes go with the {day} of recording, so each {day} is held out whole. "
-            f"`--group {grouping.name}` scores within a {day}, which flatters."
+            f"With --group {grouping.name} the score is within a {day}, and flatters."
         ]
     shared = f"Held-out rows share their {day} with training rows: expect less on a new {day}."
     return grouping, [shared, *lone_class_notes(days, y)]

@@ -225,7 +225,7 @@ def _notes(design: Design, parts: list[HeldOut]) -> list[str]:
         notes.append(f"{corrected} rows were corrected for drift, without their labels.")
     methods = design.predictor().choice.methods
     levels = any(methods[name].follows_day for part in parts for name in part.chosen)
-    if levels and not design.grouping.is_time:
+    if levels and not design.scored_by.is_time:
         notes.append(
             "The sensors' absolute levels are used. They change from day to day: "
             "test on another day before you rely on this score."

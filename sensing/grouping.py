@@ -1,11 +1,12 @@
 """Which rows must be held out together for a score to be honest."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sensing.cells import column_name, names_sample
+from sensing.cells import column_name, is_number, names_sample
 from sensing.errors import SensingError
 from sensing.labels import DAY_COLUMNS, find_column, spelling_key
 from sensing.learning.base import are_amounts
@@ -48,7 +49,11 @@ def choose_grouping(study: Study, y: Array, label: str, asked: str | None) -> Gr
         return recordings
     if "subject" in study.columns and label != "subject":
         return by_column(rows, "subject")
-    samples = [by_column(rows, c) for c in study.columns if names_sample(c) and c != label]
+    samples = [
+        _join_copies(rows, by_column(rows, column))
+        for column in study.columns
+        if column != label and (names_sample(column) or _names_repeats(rows, column))
+    ]
     files = Grouping("file", np.array([str(row.recordings[0].path) for row in rows]))
     # An id that restarts in each class numbers the repeats, and names no sample.
     candidates = [one for one in samples if _has_one_label_each(one, y)]
@@ -72,6 +77,22 @@ def find_days(rows: Sequence[Row], label: str) -> Grouping | None:
     if label in DAY_COLUMNS or not all(times):
         return None
     return Grouping("day", np.array([str(time)[:10] for time in times]))
+
+
+def _names_repeats(rows: Sequence[Row], column: str) -> bool:
+    """Whether a table's column gives each name to a few rows, as a brand does to its repeats."""
+    names = Counter(row.columns.get(column, "") for row in rows if row.recordings[0].row)
+    return len(names) >= max(10, len(rows) / 10) and not any(map(is_number, names))
+
+
+def _join_copies(rows: Sequence[Row], samples: Grouping) -> Grouping:
+    """Samples that hold the very same readings are one sample, entered twice."""
+    groups = samples.groups.copy()
+    first_seen: dict[str, int] = {}
+    for n, row in enumerate(rows):
+        if (original := first_seen.setdefault(row.digest, n)) != n:
+            groups[groups == groups[n]] = groups[original]
+    return Grouping(samples.name, groups)
 
 
 def _has_one_label_each(grouping: Grouping, y: Array) -> bool:

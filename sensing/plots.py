@@ -61,17 +61,20 @@ def recordings_figure(recordings: Sequence[Recording]) -> Figure:
     if first.values.shape[1] == 1:
         figure, (axes,) = _panels(1)
         axes.plot(np.hstack([one.values for one in shown]), linewidth=0.6)
-        axes.set(xlabel="feature", yscale="asinh")
+        axes.set(xlabel="feature", yscale="symlog")
+        axes.yaxis.set_major_formatter("{x:g}")
     else:
         figure, panels = _panels(len(first.channels))
-        points = "wavelength" if first.wavelengths is not None else "s" if first.interval else ""
+        points = "seconds" if first.interval else "reading"
+        if first.wavelengths is not None:
+            points = "wavelength or wavenumber"
         for n, axes in enumerate(panels):
             for one in shown:
                 steps = np.arange(one.values.shape[1]) * (one.interval or 1)
                 axes.plot(
                     steps if one.wavelengths is None else one.wavelengths, one.values[n], lw=1
                 )
-            axes.set(title=first.channels[n], xlabel=points or "reading")
+            axes.set(title=first.channels[n], xlabel=points)
     figure.suptitle(first.path.name)
     return figure
 

@@ -25,7 +25,8 @@ _TOLERATED = {"dead": 0.1, "flat": 0.5}
 # These follow the weather, and so give away the day on which a class was recorded.
 _ENVIRONMENT = re.compile(r"temp|humid|pressure|altitude|dew|^(t|rh?|r\.h\.|hum)($|[ _(\[])")
 _ABOUT_SAMPLE = re.compile(
-    r"label|class|target|grade|concentration|ppm|batch|day|date|session|subject|index|repeat|rep"
+    r"(label|class|target|grade|conc|concentration|ppm|batch|day|date|session|subject|index|rep"
+    r"|repeat|replicate|run|trial|unnamed)([ _:(\[-].*)?"
 )
 
 
