@@ -18,12 +18,12 @@ class _Json(DefaultJSONProvider):
     sort_keys = False
 
 
-def create_app(collection: Collection, loopback: str | None = "127.0.0.1") -> Flask:
-    """`loopback` is the address that the site listens on, or None if other machines reach it."""
+def create_app(collection: Collection, *, public: bool = False) -> Flask:
+    """A `public` site answers to any host name, as one that other machines reach has to."""
     app = Flask("web")
     app.json = _Json(app)
     current.attach(app, collection)
-    safety.protect(app, collection.base_url, loopback)
+    safety.protect(app, collection.base_url, public=public)
     errors.explain(app)
     for page in (home, search, concepts, items, sparql):
         app.register_blueprint(page.blueprint)

@@ -11,7 +11,7 @@ from smellkg.errors import one_line
 def explain(app: Flask) -> None:
     app.register_error_handler(HTTPException, _shown)
     app.register_error_handler(SmellKGError, lambda error: _shown(for_visitors(error)))
-    app.register_error_handler(SecurityError, _wrong_host)
+    app.register_error_handler(SecurityError, as_text)
 
 
 def for_visitors(error: SmellKGError) -> HTTPException:
@@ -31,10 +31,6 @@ def _shown(error: HTTPException) -> ResponseReturnValue:
     if request.path.endswith(".json"):
         return jsonify(error=error.description), status, _headers(error, "application/json")
     return render_template("error.html", error=error), status, _headers(error, "text/html")
-
-
-def _wrong_host(_: SecurityError) -> ResponseReturnValue:
-    return as_text(BadRequest("this site answers to localhost, and to the host of its base URL"))
 
 
 def _headers(error: HTTPException, media_type: str) -> dict[str, str]:

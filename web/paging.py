@@ -26,5 +26,5 @@ def number(name: str, default: int, most: int) -> int:
         return default
     value = request.args.get(name, type=int)
     if value is None or not 0 <= value <= most:
-        abort(400, f"{name} must be a whole number from 0 to {most}")
+        abort(400, f"“{name}” must be a whole number from 0 to {most}")
     return value

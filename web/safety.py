@@ -1,11 +1,12 @@
 """What keeps other sites from reading a private collection, and its texts from acting as code."""
 
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
+from werkzeug.exceptions import SecurityError
 
 MAX_REQUEST_BYTES = 2**20
-LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; img-src 'self'; style-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -15,23 +16,27 @@ HEADERS = {
 }
 
 
-def protect(app: Flask, base_url: str, loopback: str | None) -> None:
-    app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_REQUEST_BYTES
-    if loopback:
+def protect(app: Flask, base_url: str, *, public: bool) -> None:
+    proxy = _host(base_url) or "localhost"
+
+    def check_host() -> None:
         # Any site can point its own name at this machine. A proxy's name is in the base URL.
-        names = {*LOCAL_NAMES, _host(base_url) or "localhost"}
-        app.config["TRUSTED_HOSTS"] = [loopback, *(f"[{n}]" if ":" in n else n for n in names)]
+        # Flask's TRUSTED_HOSTS cannot list an IPv6 address.
+        if not _is_local(request.host_url) and _host(request.host_url) != proxy:
+            raise SecurityError("this site answers to localhost, and to its base URL's host")
+
+    app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_REQUEST_BYTES
+    if not public:
+        app.before_request(check_host)
     app.after_request(_with_headers)
 
 
 def share(response: Response) -> Response:
     """Lets other sites' scripts read a published collection, and only local ones a private one."""
-    origin = request.origin or ""
-    host = _host(f"//{request.headers.get('Host', '')}")
-    if host and host not in LOCAL_NAMES and not host.startswith("127."):
+    if not _is_local(request.host_url):
         response.access_control_allow_origin = "*"
-    elif _host(origin) in LOCAL_NAMES:
-        response.access_control_allow_origin = origin
+    elif request.origin and _is_local(request.origin):
+        response.access_control_allow_origin = request.origin
     response.headers["Access-Control-Allow-Headers"] = "Accept, Content-Type"
     response.vary.add("Origin")
     return response
@@ -46,8 +51,12 @@ def _with_headers(response: Response) -> Response:
     return response
 
 
-def _host(url: str) -> str | None:
+def _is_local(url: str) -> bool:
     try:
-        return urlsplit(url).hostname
+        return _host(url) == "localhost" or ip_address(_host(url)).is_loopback
     except ValueError:
-        return None
+        return False
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).hostname or ""

@@ -5,7 +5,7 @@ import logging
 import socket
 from ipaddress import ip_address
 
-from waitress import create_server
+from waitress.server import create_server
 
 from smellkg import Collection, SmellKGError
 from web.app import create_app
@@ -26,7 +26,7 @@ class Server:
         self.address = f"http://{'localhost' if bound.is_unspecified else name}:{port}/"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a gallery makes a queue
         self._waitress = create_server(
-            create_app(collection, loopback=name if bound.is_loopback else None),
+            create_app(collection, public=not bound.is_loopback),
             sockets=[listener],
             threads=MOST_ADMITTED + PAGE_THREADS,
             max_request_body_size=MAX_REQUEST_BYTES,

@@ -25,13 +25,15 @@ def build_demo(
     """Make the collection, or bring it up to date. Somebody's own collection is refused."""
     collection = Collection.create(folder)
     items = collection.database.items()
-    samples = [item for item in items if item.description.sample]
-    if items and not samples:
-        raise SmellKGError(f"{folder} is a collection of your own; give the demo a new folder")
-    if not samples:
+    if not all(item.description.sample for item in items):
+        raise SmellKGError(
+            f"{folder} is a collection of your own. Show it with `smellkg serve -c`, "
+            "or give the demo a new folder."
+        )
+    if not items:
         say("Reading the sample texts and pictures. The first run downloads the models.")
     collection.add_sources(_sources(), on_problem)
-    if not any(item.kind == "observation" for item in samples):
+    if not any(item.kind == "observation" for item in items):
         say("Training and scoring an e-nose model on a simulated study.")
         _measure(collection, on_problem)
     say(f"The samples are in {folder}.")

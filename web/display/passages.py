@@ -75,7 +75,7 @@ def quote(
     for smell in passage.smells:
         fillers: dict[str, list[str]] = {}
         for role, span in _roles(smell):
-            fillers.setdefault(role, []).append(shown(*span))
+            fillers.setdefault(role, []).append(shown(*span).strip(" ,;"))
         frames.append((smell, fillers))
     # A concept that is named twice stands as its most telling mention does.
     standings: dict[str, Standing] = {m.concept: "mentioned" for m in mentions}

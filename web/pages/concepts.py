@@ -1,19 +1,21 @@
 """The vocabulary, and each concept with all the evidence for it."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from flask import Blueprint, abort, redirect, render_template
 from flask.typing import ResponseReturnValue
 
 from smellkg.json_output import Json, results_json
-from smellkg.search import Results
+from smellkg.records import Passage
+from smellkg.search import Hit, Results
 from smellkg.vocabulary import Concept
 from web import current
 from web.addresses import concept_at, concept_url, slug
 
 blueprint = Blueprint("concepts", __name__)
 
-SHOWN = {"picture": 9, "text": 12, "observation": 3}
+SHOWN = {"picture": 6, "text": 12, "observation": 2}
 
 
 @blueprint.get("/concepts")
@@ -62,7 +64,21 @@ def twin(name: str) -> Json:
 def evidence_for(concept: Concept, limits: dict[str, int]) -> dict[str, Results]:
     """The best findings of each kind, those of narrower concepts included."""
     search = current.collection().search
-    return {kind: search(concept.iri, {"kind": kind}, limit) for kind, limit in limits.items()}
+    return {
+        kind: _smelled_first(search(concept.iri, {"kind": kind}, limit))
+        for kind, limit in limits.items()
+    }
+
+
+def _smelled_first(results: Results) -> Results:
+    """A search lets languages take turns, which can put a mere mention before a smell."""
+
+    def only_named(hit: Hit) -> bool:
+        return isinstance(hit.finding, Passage) and results.matching.isdisjoint(
+            mention.concept for mention in hit.finding.smelled()
+        )
+
+    return replace(results, hits=sorted(results.hits, key=only_named))
 
 
 def _named(name: str) -> Concept:
