@@ -1,7 +1,7 @@
 """Whether a text and a picture share a smell, and why.
 
 A shared smell's strength is the product of three things: how surely the text names a concept, how
-surely the picture shows one, and how close the two are. Only the second is calibrated, so no
+surely the picture shows one, and how close the two are. Closeness is not calibrated, so no
 calibration can turn a loose relation into a match.
 """
 
@@ -34,14 +34,16 @@ Similarity = Callable[[Passage], float]  # the cosine between a passage and the 
 
 
 class Calibration(NamedTuple):
-    """From a sighting's score to the chance that the picture shows what a passage names."""
+    """The constants that are fitted to labelled pairs."""
 
     slope: float
     intercept: float
     similarity_weight: float
     usual_similarity: float
+    mere_mention: float  # what words count for when they are not said to smell
 
     def presence(self, score: float, similarity: float | None) -> float:
+        """From a sighting's score to the chance that the picture shows what a passage names."""
         if score >= 1:  # a person said so
             return 1
         logit = self.slope * math.log(score / (1 - score)) + self.intercept
@@ -50,7 +52,8 @@ class Calibration(NamedTuple):
         return (1 + math.tanh(logit / 2)) / 2
 
 
-CALIBRATION = Calibration(1.0, 0.0, 0.0, 0.0)  # benchmarks/musti_calibration.py prints it
+# benchmarks/musti_calibration.py prints this line.
+CALIBRATION = Calibration(1.175, 0.839, 29.116, 0.046, 0.857)
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Named:
 
     concept: str
     confidence: float
+    smelled: bool
     quotation: str  # character for character
     passage: Passage
 
@@ -99,11 +103,12 @@ def match(
     close_to = cache(lambda iri: list(_close_to(iri, seen, vocabulary)))
     strongest: dict[str, SharedSmell] = {}
     for named in named_in(passages):
+        confidence = named.confidence * (1 if named.smelled else calibration.mere_mention)
         for concept, closeness in close_to(named.concept):
             sighting = seen[concept]
             cosine = similarity(named.passage) if similarity and sighting.score < 1 else None
             presence = calibration.presence(sighting.score, cosine)
-            strength = round(named.confidence * closeness * presence, 4)
+            strength = round(confidence * closeness * presence, 4)
             key = named.words.casefold()
             if key not in strongest or strength > strongest[key].strength:
                 strongest[key] = SharedSmell(
@@ -134,7 +139,7 @@ def named_in(passages: Sequence[Passage]) -> Iterator[Named]:
         for mention in passage.affirmed():
             confidence = max(mention.score, SMELLED) if mention in smelled else mention.score
             quotation = passage.text[mention.start : mention.end]
-            yield Named(mention.concept, confidence, quotation, passage)
+            yield Named(mention.concept, confidence, mention in smelled, quotation, passage)
 
 
 def surest(sightings: Sequence[Sighting], vocabulary: Vocabulary) -> dict[str, Sighting]:

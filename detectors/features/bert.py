@@ -34,7 +34,7 @@ class Bert:
 
     @cached_property
     def _splitter(self) -> Splitter:
-        return Splitter(hub.locate(BERT))
+        return Splitter(BERT)
 
     @cached_property
     def _run(self) -> runtime.Run:

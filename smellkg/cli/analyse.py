@@ -124,7 +124,7 @@ def match(analyst: Analyst, text: str, picture: str, lang: str | None, as_json: 
         return
     click.echo(f"{'YES' if found.verdict else 'NO'} ({found.score:.2f})")
     for shared in found.shared:
-        click.echo(f"  {matching.reason(shared, analyst.vocabulary)}")
+        click.echo(f"  {shared.strength:.2f}  {matching.reason(shared, analyst.vocabulary)}")
 
 
 def _gather(locations: tuple[str, ...], kind: str) -> Iterator["Source | Problem"]:

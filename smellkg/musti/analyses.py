@@ -56,7 +56,7 @@ class Analyses:
 
     def siglip_vector(self, text: str) -> Vectors:
         embed = self.analyst.viewer.encoder.embed_phrases
-        return _vectors(("phrase", self._siglip), [in_modern_type(text)], embed)[0]
+        return _vectors(("phrase", self._siglip), [in_modern_type(text)], embed).ravel()
 
     def bert_vectors(self, texts: Sequence[str]) -> Vectors:
         return _vectors(self._using(self._bert_model), texts, self._bert.embed)
@@ -65,7 +65,9 @@ class Analyses:
         def embed(_: list[str]) -> Vectors:
             return self._resnet.embed([open_picture(picture.path, picture.location).image])
 
-        return _vectors(self._using(self._resnet_model), [self._digest(picture.path)], embed)[0]
+        return _vectors(
+            self._using(self._resnet_model), [self._digest(picture.path)], embed
+        ).ravel()
 
     def _using(self, *models: Model) -> tuple[Model, ...]:
         self.used |= {model.name: model.version for model in models}

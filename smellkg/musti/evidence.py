@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,6 @@ from smellkg.related import in_one_line, related
 SUREST = 0.98  # so that labelled pairs can overrule the default
 GENERAL = 3  # a feature of every pair is scaled up, and so penalised less than a concept's own
 PENALTIES = (10, 3, 1, 0.3)
-MIN_CONTRIBUTION = 0.5  # to the log odds, for words to be named in an answer
 MIN_LINK_WEIGHT = 0.2
 MIN_LINK_TEXTS = 3
 
@@ -26,8 +25,7 @@ Numbers = NDArray[np.float64]
 
 class _Clue(NamedTuple):
     value: float
-    named: Named | None = None
-    sighting: Sighting | None = None
+    sighting: Sighting | None = None  # if the clue ties words to something in the picture
 
 
 class EvidenceMatcher(Matcher):
@@ -38,32 +36,27 @@ class EvidenceMatcher(Matcher):
     """
 
     def predict(self, example: Example) -> Answer:
-        found = example.match
-        sure = [each for each in found.shared if each.strength >= THRESHOLD]
-        words = [each.quotation for each in sure]
-        reasons = [reason(each, example.vocabulary) for each in sure or found.shared[:1]]
-        probability = found.score
-        if weights := self.settings.get("weights"):
-            clues = _clues(example)
-            added = {name: weights.get(name, 0) * clue.value for name, clue in clues.items()}
-            probability = (1 + math.tanh((_log_odds(example) + sum(added.values())) / 2)) / 2
-            if probability >= THRESHOLD:
-                learnt = dict(_learnt_reasons(example, clues, added, words))
-                words, reasons = [*words, *learnt], [*learnt.values(), *reasons]
-                words = words or [each.quotation for each in found.shared[:1]]
-            if (probability >= THRESHOLD) != found.verdict:
-                reasons.append(f"fitting moved the probability from {found.score:.2f}")
+        found, vocabulary = example.match, example.vocabulary
+        if "weights" in self.settings:
+            probability, reasons = self._corrected(example)
+        else:
+            probability = found.score
+            sure = [each for each in found.shared if each.strength >= THRESHOLD]
+            reasons = {each.quotation: reason(each, vocabulary) for each in sure}
         matches = probability >= THRESHOLD
-        why = "; ".join(reasons) or _nothing_shared(example)
-        return Answer(matches, tuple(words) if matches else (), round(probability, 4), why)
+        closest = reason(found.shared[0], vocabulary) if found.shared else _nothing_shared(example)
+        why = "; ".join(reasons.values()) or closest
+        if matches != found.verdict:
+            why += f"; fitting moved the probability from {found.score:.2f}"
+        return Answer(matches, tuple(reasons), round(probability, 4), why)
 
     def fit(self, examples: Sequence[Example], answers: Sequence[Answer]) -> None:
         from sklearn.feature_extraction import DictVectorizer
 
-        clues = [_clues(example) for example in examples]
+        clues = [_clues(e, list(named_in(e.passages)), e.match.score) for e in examples]
         columns = DictVectorizer()
         X = columns.fit_transform([{name: c.value for name, c in row.items()} for row in clues])
-        start = np.array([_log_odds(example) for example in examples])
+        start = np.array([_log_odds(example.match.score) for example in examples])
         signs = np.array([1.0 if answer.match else -1.0 for answer in answers])
         folds = list(disjoint_folds([e.text for e in examples], [e.image for e in examples], 3))
 
@@ -94,24 +87,59 @@ class EvidenceMatcher(Matcher):
     def links(self) -> dict[tuple[str, str], float]:
         return {(one, other): weight for one, other, weight in self.settings.get("links", [])}
 
+    def _corrected(self, example: Example) -> tuple[float, dict[str, str]]:
+        """The probability, and for a match the words that would make it alone, with reasons."""
+        everything = list(named_in(example.passages))
+        probability, _ = self._weigh(example, everything, example.match.score)
+        if probability < THRESHOLD:
+            return probability, {}
+        shared = {each.words.casefold(): each for each in example.match.shared}
+        spellings = defaultdict(list)
+        for named in everything:
+            spellings[named.words.casefold()].append(named)
+        told = []
+        for key, names in spellings.items():
+            alone, tie = self._weigh(example, names, shared[key].strength if key in shared else 0)
+            if key in shared:
+                told.append((alone, names[0].quotation, reason(shared[key], example.vocabulary)))
+            elif tie:
+                label = example.vocabulary[tie.concept].label
+                why = f"the labelled pairs tie “{names[0].words}” to the picture's {label}"
+                told.append((alone, names[0].quotation, why))
+        told.sort(reverse=True)
+        enough = [each for each in told if each[0] >= THRESHOLD] or told[:1]
+        return probability, {quotation: why for _, quotation, why in enough}
 
-def _log_odds(example: Example) -> float:
-    probability = min(max(example.match.score, 1 - SUREST), SUREST)
+    def _weigh(
+        self, example: Example, names: list[Named], default: float
+    ) -> tuple[float, Sighting | None]:
+        """The probability if the text had only these names, and what they are most tied to."""
+        clues = _clues(example, names, default)
+        added: dict[_Clue, float] = defaultdict(float)
+        for name, clue in clues.items():
+            added[clue] += self.settings["weights"].get(name, 0) * clue.value
+        ties = [clue for clue in added if clue.sighting and added[clue] > 0]
+        tie = max(ties, key=lambda clue: added[clue]).sighting if ties else None
+        return (1 + math.tanh((_log_odds(default) + sum(added.values())) / 2)) / 2, tie
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, 1 - SUREST), SUREST)
     return math.log(probability / (1 - probability))
 
 
-def _clues(example: Example) -> dict[str, _Clue]:
+def _clues(example: Example, names: list[Named], default: float) -> dict[str, _Clue]:
     """The regression's features by name, each with the strongest evidence for it."""
     vocabulary = example.vocabulary
     seen = surest([each for each in example.sightings if each.score >= MIN_SCORE], vocabulary)
-    found = [("bias", _Clue(GENERAL)), ("default", _Clue(_log_odds(example)))]
-    found += [(f"picture {iri}", _Clue(each.score, None, each)) for iri, each in seen.items()]
-    for named in named_in(example.passages):
-        found.append((f"text {named.concept}", _Clue(named.confidence, named)))
+    found = [("bias", _Clue(GENERAL)), ("default", _Clue(_log_odds(default)))]
+    found += [(f"picture {iri}", _Clue(each.score)) for iri, each in seen.items()]
+    for named in names:
+        found.append((f"text {named.concept}", _Clue(named.confidence)))
         line = [named.concept, *vocabulary.ancestors(named.concept)]
         bases = {link.other: link.basis for link in related(vocabulary, [], named.concept)}
         for iri, sighting in seen.items():
-            clue = _Clue(named.confidence * sighting.score, named, sighting)
+            clue = _Clue(named.confidence * sighting.score, sighting)
             if iri in line:
                 found.append((f"both {iri}", clue))
             if iri in bases:
@@ -121,26 +149,13 @@ def _clues(example: Example) -> dict[str, _Clue]:
     return dict(sorted(found, key=lambda each: each[1].value))
 
 
-def _learnt_reasons(
-    example: Example, clues: dict[str, _Clue], added: dict[str, float], told: list[str]
-) -> Iterator[tuple[str, str]]:
-    """Further words that fitting ties to something in the picture, each with its reason."""
-    ties = defaultdict(list)
-    for name, (_, named, sighting) in clues.items():
-        if named and sighting and named.quotation not in told:
-            ties[named.quotation].append((added[name], named.words, sighting.concept))
-    for quotation, each in ties.items():
-        if sum(contribution for contribution, *_ in each) >= MIN_CONTRIBUTION:
-            _, words, concept = max(each)
-            label = example.vocabulary[concept].label
-            yield quotation, f"the labelled pairs tie “{words}” to the picture's {label}"
-
-
 def _nothing_shared(example: Example) -> str:
     def labels(iris: list[str]) -> str:
         return ", ".join(list(dict.fromkeys(example.vocabulary[i].label for i in iris))[:8])
 
     named = labels([each.concept for each in named_in(example.passages)]) or "no smell"
+    denied = [m.concept for p in example.passages for m in p.mentions if m not in p.affirmed()]
+    named += f", and denies a smell of {labels(denied)}" if denied else ""
     seen = labels([each.concept for each in example.sightings if each.score >= MIN_SCORE])
     return f"nothing is shared: the text names {named}; the picture shows {seen or 'no smell'}"
 

@@ -45,7 +45,7 @@ def cross_validate(
     folds = list(disjoint_folds([e.text for e in examples], [e.image for e in examples]))
     if any(len({answers[row].match for row in fitted}) < 2 for fitted, _ in folds):
         raise SmellKGError("too few texts and pictures to cross-validate: a fold lacks YES or NO")
-    predicted = {}
+    predicted: dict[str, Answer] = {}
     for fitted, tested in tqdm(folds, unit="fold", delay=2, leave=False, disable=None):
         matcher = method()
         matcher.fit([examples[row] for row in fitted], [answers[row] for row in fitted])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 from urllib.parse import unquote
@@ -33,11 +34,12 @@ class _Index(Generic[Entry]):
         self._claims = Counter(map(_name, set(map(_plain, wanted))))
 
     def find(self, image: str) -> Entry | None:
-        found = self._exact.get(image) or self._whole.get(_plain(image))
-        if not found and self._claims[_name(image)] <= 1:  # IIIF calls all pictures default.jpg
-            found = self._named.get(_name(image))
+        whole = self._exact.get(image) or self._whole.get(_plain(image))
+        found = whole or self._named.get(_name(image))
         if found and len(found) > 1:
             raise SmellKGError(f"{image}: {len(found)} pictures have this name")
+        if found and not whole and self._claims[_name(image)] > 1:  # IIIF's are all default.jpg
+            raise SmellKGError(f"{image}: another pair's picture has the same file name")
         return found[0] if found else None
 
 
@@ -46,16 +48,12 @@ class Pictures:
 
     def __init__(self, folder: Path | None, wanted: Iterable[str]) -> None:
         self._folder = folder
-        files = [
-            ([path.relative_to(folder).as_posix()], path)
-            for path in (folder.rglob("*") if folder else [])
-            if folder and path.is_file()
-        ]
-        self._files = _Index(files, wanted)
+        self._files = _Index(_files_in(folder) if folder else [], wanted)
 
     def find(self, image: str) -> Source:
-        if path := self._files.find(image):
-            return Source("picture", path, str(path.resolve()), path.name)
+        with suppress(SmellKGError) if is_web_address(image) else nullcontext():
+            if path := self._files.find(image):  # a URL settles what its file name cannot
+                return Source("picture", path, str(path.resolve()), path.name)
         if is_web_address(image):
             path = download(image, runtime.cache_folder() / "downloads")
             return Source("picture", path, image, _name(image))
@@ -87,6 +85,11 @@ class Boxes:
         if sightings is None:
             raise SmellKGError(f"{image}: no such picture in {self.path}")
         return sightings
+
+
+def _files_in(folder: Path) -> list[tuple[list[str], Path]]:
+    files = filter(Path.is_file, folder.rglob("*"))
+    return [([path.relative_to(folder).as_posix()], path) for path in files]
 
 
 def _plain(location: str) -> str:

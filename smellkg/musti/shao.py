@@ -172,4 +172,4 @@ def _train_layer(
         optimiser.zero_grad()
         torch.autograd.backward(binary_cross_entropy_with_logits(logits, truth, pos_weight=balance))
         optimiser.step()
-    return layer.detach().numpy()
+    return np.asarray(layer.detach())
