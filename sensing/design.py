@@ -85,7 +85,7 @@ def _consider_days(
     day = days.name
     if days.count == 1:
         return grouping, [f"All is from one {day}, so the score says nothing of another."]
-    if days.lone_classes(y) and not asked:
+    if set(days.lone_classes(y)) - set(grouping.lone_classes(y)) and not asked:
         return days, [
             f"Classes go with the {day} of recording, so each {day} is held out whole. "
             f"With --group {grouping.name} the score is within a {day}, and flatters."

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from sensing.cells import column_name, is_number, names_sample
+from sensing.cells import column_name, is_number, mostly_numbers, names_sample
 from sensing.errors import SensingError
 from sensing.recordings import Array
 from sensing.study import Row, Study
@@ -61,7 +61,8 @@ class Target:
         cells = [row.columns[column] for row in study.rows if cls(column, None).labels(row)]
         classes = tuple(sorted(set(one_spelling(cells))))
         if len(classes) < 2:
-            raise SensingError(f"{study.path}: {column!r} needs at least two different values")
+            cause = f"; passed over: {study.problems[0]}" if study.problems else ""
+            raise SensingError(f"{study.path}: {column!r} needs at least two values{cause}")
         if task == "amount" or (task is None and _are_amounts(column, classes, len(cells))):
             return cls(column, None)
         if len(classes) > min(MAX_CLASSES, len(cells) - 1):
@@ -87,7 +88,7 @@ def _default_column(study: Study) -> str:
         return usual
     others = [c for c in study.columns if c not in _NEVER_LABELS and not names_sample(c)]
     values = {c: {row.columns.get(c, "") for row in study.rows} - {""} for c in others}
-    numeric = [c for c in others if len(values[c]) > 1 and all(map(is_number, values[c]))]
+    numeric = [c for c in others if len(values[c]) > 1 and mostly_numbers(sorted(values[c]))]
     words = [c for c in others if c not in numeric and 1 < len(values[c]) <= len(study.rows) / 2]
     if len(candidates := [c for c in words if c != "concept"] or words or numeric) == 1:
         return candidates[0]
@@ -102,7 +103,8 @@ def _are_amounts(column: str, values: Sequence[str], rows: int) -> bool:
     """Numbers are amounts, unless there are just two or they count up like class codes."""
     numeric = [value for value in values if is_number(value.removesuffix("%").strip())]
     # A stray word among many numbers is a mistake to report, and no reason to see classes.
-    if len(numeric) < 0.9 * len(values) or len(values) == 2 or column == "class":
+    stray = len(values) - len(numeric)
+    if stray > max(1, len(values) / 10) or len(numeric) < 3 or column == "class":
         return False
     if not all(map(str.isdecimal, numeric)):
         return True

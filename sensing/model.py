@@ -103,11 +103,11 @@ def train(study: Study, options: Options | None = None) -> tuple[Model, Evaluati
 
 def fit(design: Design, test: Study | None = None) -> tuple[Model, Evaluation]:
     """As `train`. Given a `test` study, the model carries its score on that."""
-    folds = evaluation = cross_validate(design, design.grouping, compare=False)
     predictor = design.predictor().fit(design.X, design.y, design.grouping.groups)
-    if test:
-        evaluation = score_on(design, predictor, test)
-        evaluation = replace(evaluation, parts=[replace(evaluation.parts[0], by_method={})])
+    tested = score_on(design, predictor, test) if test else None  # a bad test study fails early
+    folds = evaluation = cross_validate(design, design.grouping, compare=False)
+    if tested:
+        evaluation = replace(tested, parts=[replace(tested.parts[0], by_method={})])
     elif design.scored_by is not design.grouping:
         evaluation = cross_validate(design, design.scored_by, compare=False)
     rows = design.study.rows

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
+from unicodedata import normalize
 
 from tqdm import tqdm
 
@@ -179,7 +180,11 @@ class _Reader:
 
     def _entry(self, manifest: Path, entry: dict[str, str]) -> list[Row]:
         def beside(name: str) -> Path:
-            return manifest.parent / name.replace("\\", "/")
+            # Windows writes backslashes, and macOS writes accents apart from their letters.
+            name = name.replace("\\", "/")
+            spellings = (name, normalize("NFC", name), normalize("NFD", name))
+            paths = [manifest.parent / spelling for spelling in spellings]
+            return next((path for path in paths if path.exists()), paths[0])
 
         files = []
         for name in self.names:

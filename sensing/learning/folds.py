@@ -11,8 +11,8 @@ Split = tuple[Array, Array]  # the training rows and the held-out rows
 def assign_folds(y: Array, groups: Array, count: int) -> Array:
     """Each row's fold. Classes are spread evenly, and nothing is shuffled.
 
-    Groups are dealt out in turn. Where there are none to say which rows are related, neighbours
-    may be, so each fold takes a run of each class.
+    Groups are dealt out in turn. Where most are single rows, and so say little, neighbours
+    may be related, so each fold takes a run of each class.
     """
     _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
     order = np.argsort(first)
@@ -29,7 +29,7 @@ def assign_folds(y: Array, groups: Array, count: int) -> Array:
     for label in np.unique(labels):
         members = order[labels == label]
         dealt = (placed + np.arange(len(members))) % count
-        fold_of[members] = np.sort(dealt) if len(first) == len(y) else dealt
+        fold_of[members] = dealt if len(y) >= 2 * len(first) else np.sort(dealt)
         placed += len(members)
     return np.asarray(fold_of[group_of])
 

@@ -71,6 +71,8 @@ def test_folds_keep_groups_whole_and_inner_ones_keep_every_class(rows):
 def test_neighbours_stay_together_unless_the_table_is_sorted_by_amount():
     rows = np.arange(10)
     assert assign_folds(np.sin(rows), rows, 5).tolist() == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4]
+    with_a_copy = rows.clip(1)
+    assert (np.diff(assign_folds(np.sin(rows), with_a_copy, 5)) >= 0).all()
     assert assign_folds(rows / 2, rows, 5).tolist() == [0, 1, 2, 3, 4] * 2
 
 

@@ -12,6 +12,7 @@ import safetensors.numpy
 from sensing import simulate
 from sensing.design import Design, Options
 from sensing.errors import SensingError
+from sensing.fusion.cnn import CNNFeatures
 from sensing.model import fit, train
 from sensing.model_file import load_model, model_version, save_model
 from sensing.recordings import Recording
@@ -60,6 +61,16 @@ def test_a_saved_model_is_the_same_model(tmp_path):
         pytest.approx(one) for one in probabilities(model, paired([0, 21]))
     ]
     assert model_version(loaded) == model_version(model)
+
+
+def test_a_saved_cnn_is_the_same_model(tmp_path, monkeypatch):
+    monkeypatch.setattr("sensing.fusion.methods.CNNFeatures", lambda: CNNFeatures(epochs=2))
+    model, _ = train(paired(range(4)), Options(methods=("cnn-elm",)))
+    save_model(model, tmp_path / "m")
+    (found,), (expected,) = (
+        probabilities(one, paired([21])) for one in (load_model(tmp_path / "m"), model)
+    )
+    assert found == pytest.approx(expected)
 
 
 def test_training_again_gives_the_same_version(tmp_path):

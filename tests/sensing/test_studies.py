@@ -55,6 +55,18 @@ def test_numbers_are_class_codes_or_amounts(folder, value, classes):
     assert design_of(folder).target.classes == classes
 
 
+def test_a_word_among_amounts_is_named(folder):
+    manifest(folder, ["sugar"], lambda n, _: [n / 4 or "#DIV/0!"])
+    with pytest.raises(SensingError, match="'#DIV/0!' is not a number"):
+        design_of(folder)
+
+
+def test_a_manifest_from_another_system_finds_its_files(tmp_path):
+    folder = simulate.enose_study(tmp_path, ["Früchte"], recordings=1)
+    (folder / "index.csv").write_text("file\nFru\u0308chte\\Fru\u0308chte_01.csv", "utf-8")
+    assert len(read_study(folder, "enose").rows) == 1
+
+
 def test_bad_files_are_named_and_the_rest_are_used(folder):
     (folder / "mint" / "empty.csv").touch()
     (folder / "mint" / "other.csv").write_text("A,B\n" + "3,5\n4,7\n" * 50)
