@@ -132,7 +132,9 @@ def class_of(name: str) -> str | None:
 
 def photographs(pictures: Path) -> Iterator[AnnotatedPicture]:
     for folder in ("fruit_photos", "coco_photos"):
-        for picture in read_boxes(pictures / folder / "annotations.json"):
+        for number, picture in enumerate(read_boxes(pictures / folder / "annotations.json")):
+            if folder == "fruit_photos" and number % 10 == 0:
+                continue  # held back, for choosing how boxes are named and scored
             named = [(class_of(found.label), found.box) for found in picture.objects]
             objects = [Detection(name, 1.0, box) for name, box in named if name]
             if objects and picture.split != "test":

@@ -18,6 +18,7 @@ from smellkg.graph.guarded import Answer, Limits, answer_within
 from smellkg.graph.store import Graph
 from smellkg.namespaces import PREFIXES
 from smellkg.records import Description, Finding, Item, Observation, Problem
+from smellkg.related import Link, load_learnt, related
 from smellkg.search import Results, evidence_counts, search
 from smellkg.vocabulary import Vocabulary, load_vocabulary
 from smellkg.vocabulary.files import read_skos
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from smellkg.sources import Source
 
 FORMAT = 1
+MOST_RELATED = 8
+MIN_RELATED = 0.3  # below it, two smells share no more than a large group, such as drinks
 LOCK = "collection.lock"
 SETTINGS = "collection.json"
 DEFAULT_BASE_URL = "http://localhost:8000/"
@@ -141,16 +144,31 @@ class Collection:
         self.graph.snapshot()
         return len(set(ids))
 
+    def items(self) -> list[Item]:
+        return self.database.items()
+
     def item(self, item_id: str) -> tuple[Item, list[Finding]] | None:
         with self.database.transaction():
             item = self.database.item(item_id)
             return (item, self.database.findings(item_id)) if item else None
 
     def search(
-        self, query: str, filters: Mapping[str, str] | None = None, limit: int = 20, offset: int = 0
+        self,
+        query: str,
+        filters: Mapping[str, str] | None = None,
+        limit: int = 20,
+        offset: int = 0,
+        *,
+        with_related: bool = False,
     ) -> Results:
         """`query` is words in any of the six languages, or a concept's IRI."""
-        return search(self.database, self.vocabulary, query, filters or {}, limit, offset)
+        links = self.related if with_related else lambda _: []
+        return search(self.database, self.vocabulary, links, query, filters or {}, limit, offset)
+
+    def related(self, iri: str) -> list[Link]:
+        """The smells most like a concept's, by the vocabulary and by what `musti fit` learnt."""
+        links = related(self.vocabulary, load_learnt(self.folder), iri)[:MOST_RELATED]
+        return [link for link in links if link.weight >= MIN_RELATED or link.basis == "learnt"]
 
     def pictures_like(self, example: Path | str, limit: int = 20, offset: int = 0) -> Results:
         """The pictures that look most like a picture file, or like a description given as text."""
@@ -197,7 +215,8 @@ class Collection:
 
     @property
     def graph(self) -> Graph:
-        return Graph(self.folder / "graph", self.database, self.base_url, self._concept_files)
+        concepts, learnt = self._concept_files, load_learnt(self.folder)
+        return Graph(self.folder / "graph", self.database, self.base_url, concepts, learnt)
 
     @property
     def _concept_files(self) -> list[Path]:

@@ -14,8 +14,7 @@ from pyoxigraph import NamedNode, Triple
 
 from smellkg.errors import SmellKGError
 from smellkg.files import written_whole
-from smellkg.graph.terms import RDF, about, below
-from smellkg.namespaces import PREFIXES
+from smellkg.graph.terms import RDF, SKG, about, below
 from smellkg.vocabulary import Concept, Vocabulary
 
 FILE = "related.json"
@@ -108,10 +107,6 @@ def related_triples(
     vocabulary: Vocabulary, learnt: Sequence[Link], base_url: str
 ) -> Iterator[Triple]:
     """One node for each pair of concepts with a learnt or a strong link."""
-    kind, between, weight, basis, provenance = (
-        NamedNode(PREFIXES["skg"] + name)
-        for name in ("SmellLink", "between", "weight", "basis", "provenance")
-    )
     for concept in vocabulary:
         for link in related(vocabulary, learnt, concept.iri):
             notable = link.basis == "learnt" or link.weight >= MIN_WEIGHT_IN_GRAPH
@@ -119,12 +114,12 @@ def related_triples(
                 name = sha256(f"{link.concept} {link.other}".encode()).hexdigest()[:16]
                 yield from about(
                     below(base_url, "link", name),
-                    (RDF.type, kind),
-                    (between, NamedNode(link.concept)),
-                    (between, NamedNode(link.other)),
-                    (weight, link.weight),
-                    (basis, link.basis),
-                    (provenance, link.provenance),
+                    (RDF.type, SKG.SmellLink),
+                    (SKG.between, NamedNode(link.concept)),
+                    (SKG.between, NamedNode(link.other)),
+                    (SKG.weight, link.weight),
+                    (SKG.basis, link.basis),
+                    (SKG.provenance, link.provenance),
                 )
 
 

@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from smellkg.database import Database
 from smellkg.errors import SmellKGError
 from smellkg.indexing import searchable
 from smellkg.records import Finding, Item
+from smellkg.related import Link
 from smellkg.vocabulary import Concept, Vocabulary
 
 MAX_WORDS = 32
@@ -16,9 +17,8 @@ MAX_FILTERS = 16
 MAX_OFFSET = 10**9
 FACET_VALUES = 12
 
-_BY_CONCEPT = (
-    "SELECT finding, weight FROM evidence WHERE concept IN (SELECT value FROM json_each(?))"
-)
+_BY_CONCEPT = """SELECT finding, weight * share.value AS weight
+    FROM json_each(?) share CROSS JOIN evidence ON concept = share.key"""
 _BY_WORDS = "SELECT rowid AS finding, 0 AS weight FROM words WHERE words MATCH ?"
 
 
@@ -41,6 +41,7 @@ class Results:
 def search(
     database: Database,
     vocabulary: Vocabulary,
+    related: Callable[[str], list[Link]],
     query: str,
     filters: Mapping[str, str],
     limit: int,
@@ -54,7 +55,9 @@ def search(
     values: list[object] = []
     matching: set[str] = set()
     for words, concepts in terms:
-        iris = [iri for c in concepts for iri in (c.iri, *vocabulary.descendants(c.iri))]
+        shares = {link.other: link.weight / 2 for c in concepts for link in related(c.iri)}
+        shares |= {concept.iri: 1 for concept in concepts}
+        iris = {i: n for iri, n in shares.items() for i in (iri, *vocabulary.descendants(iri))}
         matching.update(iris)
         selects.append(
             f"SELECT finding, max(weight) AS weight FROM ({_BY_CONCEPT} UNION ALL {_BY_WORDS}) "

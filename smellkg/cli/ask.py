@@ -29,6 +29,7 @@ from smellkg.vocabulary import Vocabulary
     metavar="FACET=VALUE",
     help="Such as kind=picture, language=de, century=1600s or a column of your catalogue.",
 )
+@click.option("--related", is_flag=True, help="Also find the smells most like those named.")
 @click.option(
     "--by-look",
     is_flag=True,
@@ -42,6 +43,7 @@ def search(
     limit: int,
     offset: int,
     where: tuple[str, ...],
+    related: bool,
     by_look: bool,
     encoder: str | None,
     as_json: bool,
@@ -55,9 +57,9 @@ def search(
         raise click.BadParameter("write it as FACET=VALUE", param_hint="--where")
     collection, typed = Collection(folder, Models(encoder=encoder)), " ".join(query)
     if not by_look:
-        results = collection.search(typed, filters, limit, offset)
-    elif filters:
-        raise click.UsageError("--by-look ranks all pictures, and takes no --where.")
+        results = collection.search(typed, filters, limit, offset, with_related=related)
+    elif filters or related:
+        raise click.UsageError("--by-look ranks all pictures, and takes no --where or --related.")
     else:
         from smellkg.sources.source import kind_of
 

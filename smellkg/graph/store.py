@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from pyoxigraph import Quad, Store
 
 from smellkg.database import Database
 from smellkg.graph.snapshots import Snapshots, Stamp
+from smellkg.related import Link, related_triples
 from smellkg.vocabulary.files import load_vocabulary, read_concepts, read_skos, vocabulary_version
 
 if TYPE_CHECKING:
@@ -21,8 +23,14 @@ ONTOLOGY = Path(__file__).with_name("ontology.ttl")
 
 class Graph:
     def __init__(
-        self, folder: Path, database: Database, base_url: str, own_concepts: list[Path]
+        self,
+        folder: Path,
+        database: Database,
+        base_url: str,
+        own_concepts: list[Path],
+        learnt: list[Link],
     ) -> None:
+        self._learnt = learnt
         self._snapshots = Snapshots(folder)
         self._database, self._base_url, self._own_concepts = database, base_url, own_concepts
 
@@ -59,8 +67,8 @@ class Graph:
         return Describer(self._base_url, load_vocabulary(*self._own_concepts))
 
     def _stamp(self) -> Stamp:
-        edition = f"{VERSION}-{vocabulary_version(self._own_concepts)}-{self._base_url}"
-        return Stamp(self._database.last_change(), edition)
+        edition = VERSION, vocabulary_version(self._own_concepts), self._base_url, self._learnt
+        return Stamp(self._database.last_change(), sha256(repr(edition).encode()).hexdigest())
 
     def _publish(self, since: int | None) -> Path:
         changed = self._database.changed_since(since or 0)
@@ -77,8 +85,9 @@ class Graph:
 
     def _vocabulary_quads(self) -> Iterator[Quad]:
         graph = self.describer.graph("vocabulary")
-        for quad in (*read_concepts(self._own_concepts), *read_skos(ONTOLOGY)):
-            yield Quad(quad.subject, quad.predicate, quad.object, graph)
+        links = related_triples(self.describer.vocabulary, self._learnt, self._base_url)
+        for each in (*read_concepts(self._own_concepts), *read_skos(ONTOLOGY), *links):
+            yield Quad(each.subject, each.predicate, each.object, graph)
 
     def _item_quads(self, ids: list[str]) -> Iterator[Quad]:
         from tqdm import tqdm

@@ -43,8 +43,9 @@ SCHEMA = _declare(
 )
 SKG = _declare(
     "skg",
-    """DeniedSmell baseline circumstances confidence deniedSource depiction effect foul hedonic
-    mentions method metric pleasant protocol sample score scoreHigh scoreLow simulated""",
+    """DeniedSmell SmellLink baseline basis between circumstances confidence deniedSource depiction
+    effect foul hedonic mentions method metric pleasant protocol provenance sample score scoreHigh
+    scoreLow simulated weight""",
 )
 SKOS = _declare("skos", "Concept altLabel broader prefLabel")
 SOSA = _declare(

@@ -24,11 +24,14 @@ def check_senses(
 
     def means_it(mention: Mention, homograph: bool) -> bool:
         start, end = first[mention.start], last[mention.end]
+        is_smelled = any(map(mention.within, smelled))
+        if not is_smelled and _is_metaphor(sentence[end + 1 : end + 5], language):
+            return False
         if start == 0:
             return True
         if homograph and is_listed(sentence[start - 1], "before_verb", language):
             return False
-        if any(left <= mention.start < right for left, right in smelled):
+        if is_smelled:
             return True
         following = "".join(word.form for word in sentence[end + 1 : end + 2])
         if language == "en" and following == "-" and end + 2 not in linked:
@@ -42,3 +45,12 @@ def check_senses(
         return not named and (in_list or not homograph)
 
     return [each.mention for each in candidates if means_it(*each)]
+
+
+def _is_metaphor(following: list[Word], language: str) -> bool:
+    """As in "the flower of his youth" and "le feu de l'amour"."""
+    for position, word in enumerate(following):
+        if not (is_listed(word, "of", language) or word.form in "'’"):
+            joined = position > 0 or language == "sl"  # Slovene needs no word for "of"
+            return joined and is_listed(word, "abstract", language)
+    return False

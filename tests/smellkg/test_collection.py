@@ -120,6 +120,12 @@ def test_no_query_is_a_syntax_error(collection, parts):
     assert results.total == len(results.hits)
 
 
+def test_related_smells_widen_a_search_and_are_in_the_graph(collection):
+    assert collection.search("cod").total == 0
+    assert [hit.item.name for hit in collection.search("cod", with_related=True).hits] == ["de.txt"]
+    assert select(collection, "SELECT ?why { [] skg:between olf:138 ; skg:provenance ?why }")
+
+
 def test_pictures_are_found_by_description_and_by_example(collection, photographs):
     assert collection.pictures_like("eine getigerte Katze").hits[0].item.name == "chelsea.png"
     assert collection.pictures_like("una tazzina di caffè").hits[0].item.name == "coffee.png"

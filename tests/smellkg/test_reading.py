@@ -84,6 +84,8 @@ def test_compounds_inflections_and_old_spellings_link(analyst, language, text, l
         ("en", "She swallowed it.", "swallow"),
         ("fr", "Il mange une pomme de terre.", "apple"),
         ("fr", "Feu le roi l'avait promis.", "fire"),
+        ("fr", "Il brûlait du feu de l'amour.", "fire"),
+        ("en", "He died in the flower of his youth.", "flower"),
         ("fr", "C'est un péché.", "peach"),
         ("de", "Sie musste weinen.", "wine"),
         ("de", "Es waren hundert.", "dog"),

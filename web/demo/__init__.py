@@ -24,7 +24,7 @@ def build_demo(
 ) -> Collection:
     """Make the collection, or bring it up to date. Somebody's own collection is refused."""
     collection = Collection.create(folder)
-    items = collection.database.items()
+    items = collection.items()
     if not all(item.description.sample for item in items):
         raise SmellKGError(
             f"{folder} is a collection of your own. Show it with `smellkg serve -c`, "

@@ -53,7 +53,10 @@ def twin(name: str) -> Json:
     neighbours = _neighbours(concept)
     return _described(concept) | {
         "narrower": [vocabulary.describe(each.iri) for each in neighbours["narrower"]],
-        "related": [vocabulary.describe(each.iri) for each in neighbours["related"]],
+        "related": [
+            vocabulary.describe(link.other) | {"weight": link.weight, "why": link.provenance}
+            for link in current.collection().related(concept.iri)
+        ],
         "evidence": {
             kind: results_json(results, vocabulary)
             for kind, results in evidence_for(concept, SHOWN).items()
@@ -95,5 +98,5 @@ def _neighbours(concept: Concept) -> dict[str, list[Concept]]:
     return {
         "broader": [vocabulary[iri] for iri in vocabulary.ancestors(concept.iri)],
         "narrower": sorted(vocabulary.narrower(concept.iri), key=lambda each: each.label),
-        "related": [c for c in vocabulary if c.iri in concept.related or concept.iri in c.related],
+        "related": [vocabulary[link.other] for link in current.collection().related(concept.iri)],
     }

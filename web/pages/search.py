@@ -54,7 +54,8 @@ def twin() -> Json:
 
 
 def _search(window: Window) -> Results:
-    return current.collection().search(request.args.get("q", ""), _filters(), *window)
+    query, related = request.args.get("q", ""), bool(request.args.get("related"))
+    return current.collection().search(query, _filters(), *window, with_related=related)
 
 
 def _filters() -> dict[str, str]:
