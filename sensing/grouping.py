@@ -1,5 +1,6 @@
 """Which rows must be held out together for a score to be honest."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,10 @@ from sensing.recordings import Array
 from sensing.study import Row, Study
 
 RECORDING = "recording"
+_SUBJECT = re.compile(
+    r"(subj|subject|participant|patient|panell?ist|person|volunteer|assessor)"
+    r"[\s_.-]*(id|no|nr|num|number|code|name)?\.?"
+)
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,9 @@ def choose_grouping(study: Study, y: Array, label: str, asked: str | None) -> Gr
     recordings = by_column(rows, None)
     if asked:
         return recordings
-    if "subject" in study.columns and label != "subject":
-        return by_column(rows, "subject")
+    subject = next(filter(_SUBJECT.fullmatch, study.columns), None)
+    if subject and not _SUBJECT.fullmatch(label):
+        return by_column(rows, subject)
     samples = [
         _join_copies(rows, by_column(rows, column))
         for column in study.columns

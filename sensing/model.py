@@ -4,6 +4,7 @@ model, evaluation = train(read_study(folder, "enose"))
 predictions, problems = model.predict(model.read(other_folder))
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -113,6 +114,12 @@ def fit(design: Design, test: Study | None = None) -> tuple[Model, Evaluation]:
     rows = design.study.rows
     concepts = {row.columns.get("concept") for row in rows}
     never_learnt = np.isin(design.y, design.grouping.lone_classes(design.y))
+    # A whole recording whose trials were trained on gets the mean of their predictions.
+    members: dict[str, list[int]] = defaultdict(list)
+    for n, row in enumerate(rows):
+        for digest in dict.fromkeys([row.digest, row.source]):
+            members[digest].append(n)
+    scores, unfamiliar = folds.gather("scores"), folds.gather("unfamiliar") | never_learnt
     model = Model(
         kind="+".join(design.study.instruments),
         layouts=list(design.layouts.values()),
@@ -123,8 +130,8 @@ def fit(design: Design, test: Study | None = None) -> tuple[Model, Evaluation]:
         protocol=evaluation.protocol,
         concept=concepts.pop() if len(concepts) == 1 else None,
         simulated=design.study.simulated,
-        trained_on={row.digest: n for n, row in enumerate(rows)},
-        held_out_scores=folds.gather("scores"),
-        held_out_unfamiliar=folds.gather("unfamiliar") | never_learnt,
+        trained_on={digest: place for place, digest in enumerate(members)},
+        held_out_scores=np.array([scores[each].mean(axis=0) for each in members.values()]),
+        held_out_unfamiliar=np.array([unfamiliar[each].all() for each in members.values()]),
     )
     return model, evaluation

@@ -3,13 +3,12 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import msgspec
 from tqdm import tqdm
 
 from smellkg.analysis import Analyst
-from smellkg.database import Analysed, Database
+from smellkg.database import Analysed, Database, Origin
 from smellkg.errors import one_line
 from smellkg.files import Files, content_digest, written_whole
 from smellkg.pictures.viewer import Viewed
@@ -52,7 +51,8 @@ class Adder:
                 if isinstance(read, Problem):
                     self._note(read)
                 else:
-                    self._store(read.source, list(self._documents(read)))
+                    whole = not any(each.problem for each in read.documents)
+                    self._store(read.source, list(self._documents(read)), whole=whole)
                 bar.update()
             for viewed in self.analyst.viewer.view_files(pictures) if pictures else ():
                 if isinstance(viewed, Problem):
@@ -72,6 +72,8 @@ class Adder:
             except OSError as error:
                 self._note(Problem(one_line(error)))
                 continue
+            if source.description == Description():  # no catalogue this time: keep the last one's
+                source = replace(source, description=self.database.catalogued(source.origin))
             held = self.database.holds(source.origin, self._fingerprint(source))
             if held and self.files.is_intact(digest):
                 self.report.unchanged += 1
@@ -98,31 +100,32 @@ class Adder:
     def _item(self, source: Source, description: Description, part: str | None = None) -> Item:
         identity = [source.kind, source.description.catalogue_id or source.origin, part]
         file, models = self._digests[source.origin], self._models(source)
-        return Item(_digest(identity), source.kind, source.name, description, file, models)
+        return Item(_digest(identity), source.kind, source.name, description, file, models, part)
 
-    def _store(self, source: Source, analysed: list[Analysed]) -> None:
-        if not analysed:
-            return
-        if rival := self._rival(source, analysed[0].item):
+    def _store(self, source: Source, analysed: list[Analysed], *, whole: bool = True) -> None:
+        """A file that is not `whole` is read again next time, and its faults told again."""
+        if rival := next(filter(None, (self._rival(source, each.item) for each in analysed)), None):
             self._note(
                 Problem(
                     f"{source.location}: its id, {source.description.catalogue_id}, belongs to "
                     f"{rival}. Give it another, or remove that item first."
                 )
             )
-            return
-        self.files.keep(source.path, self._digests[source.origin])
-        self.database.replace(source.origin, self._fingerprint(source), analysed)
-        self.report.added += 1
+        elif analysed:
+            self.files.keep(source.path, self._digests[source.origin])
+            fingerprint = self._fingerprint(source) if whole else ""
+            self.database.replace(Origin(source.origin, fingerprint, source.description), analysed)
+            self.report.added += 1
+        elif whole:
+            self._note(Problem(f"{source.location}: holds no text"))
 
     def _rival(self, source: Source, item: Item) -> str | None:
         """Another file under this catalogue id: two catalogues may both count from 1."""
         held = self.database.item(item.id)
-        if held is None or held.file == item.file:
+        if held is None or held.file == item.file:  # then it has at most been moved
             return None
         [origin] = self.database.column("SELECT origin FROM items WHERE id = ?", item.id)
-        moved = held.title == item.title and not Path(origin).exists()
-        return None if origin == source.origin or moved else str(origin)
+        return None if origin == source.origin else str(origin)
 
     def _models(self, source: Source) -> tuple[Model, ...]:
         return self.analyst.text_models if source.kind == "text" else self.analyst.picture_models
@@ -142,7 +145,7 @@ def attach(database: Database, description: Description, observation: Observatio
     if database.holds(item_id, fingerprint):
         return False
     item = Item(item_id, "observation", description.title or observation.instrument, description)
-    database.replace(item_id, fingerprint, [Analysed(item, [observation])])
+    database.replace(Origin(item_id, fingerprint, description), [Analysed(item, [observation])])
     return True
 
 

@@ -117,27 +117,21 @@ class Collection:
 
         Items that are already here are searched for them when they are next added.
         """
-        from smellkg.vocabulary.own import read_own_concepts
+        from smellkg.vocabulary.own import merged, read_own_concepts
 
         before = len(self.vocabulary)
         triples = read_own_concepts(Path(path), self.vocabulary, self.base_url)
         with FileLock(self.folder / LOCK):
             kept = [quad.triple for file in self._concept_files for quad in read_skos(file)]
             with written_whole(self._own_concepts) as file:
-                serialize(dict.fromkeys(kept + triples), file, RdfFormat.TURTLE, prefixes=PREFIXES)
+                serialize(merged(kept, triples), file, RdfFormat.TURTLE, prefixes=PREFIXES)
         return len(self.vocabulary) - before
 
     def remove(self, *names: Path | str) -> int:
-        """Remove items by id, file, folder or URL, and return how many there were."""
+        """Remove items by id, catalogue id, file, folder or URL, and return how many there were."""
         ids = []
         for name in names:
-            path = str(Path(name).resolve())
-            inside = str(Path(path, "_"))[:-1]
-            found = self.database.column(
-                "SELECT id FROM items WHERE ? IN (id, origin) OR origin = ? OR instr(origin, ?)=1",
-                *(str(name), path, inside),
-            )
-            if not found or not str(name):
+            if not (found := self.database.ids_of(str(name))):
                 raise SmellKGError(f"{name}: no item has this id or comes from here")
             ids += found
         self.database.remove(ids)

@@ -1,5 +1,6 @@
 """The collection's SQLite database: each item with its findings, and a log of what changed."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ import msgspec
 
 from smellkg.errors import SmellKGError
 from smellkg.indexing import index
-from smellkg.records import Finding, Item, Observation, Passage, Picture
+from smellkg.records import Description, Finding, Item, Observation, Passage, Picture
 
 SCHEMA = Path(__file__).with_name("schema.sql")
 WAIT_SECONDS = 120  # for another writer
@@ -22,6 +23,15 @@ _FINDINGS: dict[str, msgspec.json.Decoder[Any]] = {
     "picture": msgspec.json.Decoder(Picture),
     "observation": msgspec.json.Decoder(Observation),
 }
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where items come from, and a fingerprint of all that went into their findings."""
+
+    name: str
+    fingerprint: str
+    catalogued: Description
 
 
 @dataclass(frozen=True)
@@ -94,13 +104,26 @@ class Database:
         statement = "SELECT 1 FROM items WHERE origin = ? AND fingerprint = ? LIMIT 1"
         return bool(self.execute(statement, origin, fingerprint))
 
-    def replace(self, origin: str, fingerprint: str, analysed: Sequence[Analysed]) -> None:
+    def catalogued(self, origin: str) -> Description:
+        records = self.column("SELECT catalogued FROM items WHERE origin = ? LIMIT 1", origin)
+        return msgspec.json.decode(records[0], type=Description) if records else Description()
+
+    def ids_of(self, name: str) -> list[str]:
+        """The items with this id or catalogue id, or from this file, folder or URL."""
+        path = Path(name).resolve()
+        return self.column(
+            """SELECT id FROM items WHERE ? != '' AND (origin = ? OR instr(origin, ?) = 1
+            OR ? IN (id, origin, json_extract(record, '$.description.catalogue_id')))""",
+            *(name, str(path), str(path).rstrip(os.sep) + os.sep, name),
+        )
+
+    def replace(self, origin: Origin, analysed: Sequence[Analysed]) -> None:
         """In one step, make these the items that come from `origin`."""
         with self.transaction(writing=True):
-            earlier = self.column("SELECT id FROM items WHERE origin = ?", origin)
+            earlier = self.column("SELECT id FROM items WHERE origin = ?", origin.name)
             self._delete([*earlier, *(each.item.id for each in analysed)])
             for each in analysed:
-                self._insert(origin, fingerprint, each)
+                self._insert(origin, each)
 
     def remove(self, ids: Sequence[str]) -> None:
         with self.transaction(writing=True):
@@ -124,10 +147,10 @@ class Database:
             self.execute("DELETE FROM items WHERE id = ?", item_id)
             self.execute("INSERT OR REPLACE INTO changes (item) VALUES (?)", item_id)
 
-    def _insert(self, origin: str, fingerprint: str, analysed: Analysed) -> None:
+    def _insert(self, origin: Origin, analysed: Analysed) -> None:
         item = analysed.item
-        values = item.id, origin, fingerprint, _json(item), analysed.text
-        self.execute("INSERT INTO items VALUES (?, ?, ?, ?, ?)", *values)
+        values = item.id, origin.name, origin.fingerprint, _json(origin.catalogued), _json(item)
+        self.execute("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", *values, analysed.text)
         if analysed.embedding:
             self.execute("INSERT INTO embeddings VALUES (?, ?, ?)", item.id, *analysed.embedding)
         for finding in analysed.findings:
@@ -149,8 +172,8 @@ class Database:
     @property
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
-            address = f"{self.path.resolve().as_uri()}?mode=rw"  # never makes an empty one
-            opened = sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
+            self.path.stat()  # if it is lost, say so rather than make an empty one
+            opened = sqlite3.connect(self.path, WAIT_SECONDS, isolation_level=None)
             opened.execute("PRAGMA foreign_keys = ON")
             self._local.connection = opened
         connection: sqlite3.Connection = self._local.connection

@@ -49,7 +49,7 @@ def hit_json(hit: Hit, vocabulary: Vocabulary) -> Json:
     match finding:
         case Passage():
             shown |= {"lang": finding.language, "text": finding.text}
-            shown |= {"start": finding.start, "page": finding.page}
+            shown |= {"row": item.row, "start": finding.start, "page": finding.page}
             return shown | passages_json([finding], vocabulary, origin=finding.start)
         case Picture():
             shown |= {"width": finding.width, "height": finding.height}

@@ -47,7 +47,7 @@ def observe(
         row = prediction.row
         subject = about or row.columns.get("concept") or model.concept
         try:
-            observed, concept = _link(model, prediction, subject, substances, vocabulary)
+            observed, concept = _link(model, name, prediction, subject, substances, vocabulary)
         except SmellKGError as error:
             problems.append(Problem(f"{row.name}: not attached: {error}", failed=False))
             continue
@@ -72,6 +72,7 @@ def observe(
 
 def _link(
     model: Model,
+    name: str,
     prediction: Prediction,
     subject: str | None,
     substances: dict[str, Concept | None],
@@ -86,7 +87,8 @@ def _link(
             raise SmellKGError(f"its concept, {subject!r}, is not in the vocabulary")
         # If the model can predict that very concept, the column only gives the right answer.
         if concept not in substances.values():
-            return ("class" if substances else "amount") if column == "label" else column, concept
+            # A column called "label" names no property, but two models' amounts must stay apart.
+            return name if column in ("label", "class") else column, concept
     if not substances:
         raise SmellKGError(f"say with --about what this is the {column} of")
     if not (concept := substances[str(prediction.value)]):

@@ -170,6 +170,7 @@ class Item:
     description: Description
     file: str | None = None  # its copy in the collection, named by its content
     models: tuple[Model, ...] = ()
+    row: str | None = None  # in a table of texts: its id, or else its number
 
     @property
     def title(self) -> str:

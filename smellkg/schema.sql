@@ -4,6 +4,7 @@ CREATE TABLE items (
     id TEXT PRIMARY KEY,
     origin TEXT NOT NULL,       -- the full path or URL, which is never published
     fingerprint TEXT NOT NULL,  -- of all that went into the findings
+    catalogued TEXT NOT NULL,   -- what the catalogue said of its file, as JSON
     record TEXT NOT NULL,       -- records.Item as JSON
     text TEXT                   -- of a document: what the offsets refer to
 );

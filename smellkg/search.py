@@ -67,7 +67,8 @@ def search(
     if not terms:
         selects.append(f"SELECT id AS finding, 0 AS weight FROM findings WHERE {not query.strip()}")
     has_facet = (
-        "EXISTS (SELECT 1 FROM facets f WHERE f.finding = m.finding AND name = ? AND value = ?)"
+        "EXISTS (SELECT 1 FROM facets f WHERE f.finding = m.finding AND name = ? COLLATE NOCASE "
+        "AND value = ? COLLATE NOCASE)"
     )
     found = f"""WITH found AS (
         SELECT finding, sum(weight) AS weight FROM ({" UNION ALL ".join(selects)}) m

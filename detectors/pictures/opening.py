@@ -1,5 +1,6 @@
 """Picture files as 8-bit RGB, the right way up and small enough to analyse."""
 
+import struct
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,17 @@ MAX_PIXELS = 400_000_000
 WORKING_SIZE = 1600
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp")
+
+_PHOTOMETRIC = ExifTags.Base.PhotometricInterpretation
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit would refuse an ordinary museum scan
 
@@ -37,24 +49,26 @@ def open_picture(path: Path, name: str | None = None) -> OpenPicture:
             raise DetectorError(f"{name}: not a JPEG, PNG, TIFF or WebP picture") from error
         except Image.DecompressionBombError as error:
             raise DetectorError(f"{name}: over {MAX_PIXELS // 10**6} megapixels") from error
-        except (OSError, ValueError, SyntaxError) as error:
+        except (OSError, ValueError, SyntaxError, struct.error) as error:
             raise DetectorError(f"{name}: the picture is damaged ({error})") from error
 
 
 def _decode(image: Image.Image) -> OpenPicture:
     if image.width * image.height > MAX_PIXELS:
         raise Image.DecompressionBombError
-    width, height = image.size
-    # Pillow turns a TIFF upright by itself, and reports its size accordingly.
-    if image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-        width, height = height, width
+    tags = image.getexif()
+    # Pillow turns a TIFF upright by itself. Its function for the others fails on a damaged tag.
+    orientation = None if image.format == "TIFF" else tags.get(ExifTags.Base.Orientation)
+    width, height = image.size[::-1] if orientation in (5, 6, 7, 8) else image.size
+    negative = image.mode.startswith("I;16") and tags.get(_PHOTOMETRIC) == 0  # zero is white
     image.draft(None, (WORKING_SIZE, WORKING_SIZE))  # a JPEG can be decoded at reduced size
     image.load()
-    ImageOps.exif_transpose(image, in_place=True)
     if max(image.size) > 2 * WORKING_SIZE:  # the one filter that works in every mode, with no copy
         image = ImageOps.contain(image, (2 * WORKING_SIZE,) * 2, Image.Resampling.NEAREST)
-    image = _as_rgb(image)
+    image = ImageOps.invert(_as_rgb(image)) if negative else _as_rgb(image)
     image.thumbnail((WORKING_SIZE, WORKING_SIZE))
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
     return OpenPicture(image, width, height)
 
 

@@ -41,13 +41,13 @@ class Frame:
 
 def decode(sentence: list[Word], logits: NDArray[np.float32]) -> list[Frame]:
     """One frame for each smell word. `logits` has a row for each word of the sentence."""
-    anchors = _runs(logits, 0)
+    anchors = _runs(sentence, logits, 0)
     if not anchors:
         return []
     keys = np.stack([logits[anchor, KEY].mean(axis=0) for anchor in anchors])
     roles = [{SMELL_WORD: [_span(sentence, anchor)]} for anchor in anchors]
     for column, role in enumerate(ROLES[1:], start=1):
-        for run in _runs(logits, column):
+        for run in _runs(sentence, logits, column):
             fit = keys @ logits[run, QUERY].mean(axis=0)
             for frame in np.flatnonzero((fit > 0) | (fit == fit.max())):
                 roles[frame].setdefault(role, []).append(_span(sentence, run))
@@ -55,10 +55,12 @@ def decode(sentence: list[Word], logits: NDArray[np.float32]) -> list[Frame]:
     return [Frame(found, float(score)) for found, score in zip(roles, scores, strict=True)]
 
 
-def _runs(logits: NDArray[np.float32], column: int) -> list[slice]:
+def _runs(sentence: list[Word], logits: NDArray[np.float32], column: int) -> list[slice]:
     runs: list[slice] = []
     for index in np.flatnonzero(logits[:, INSIDE.start + column] > 0).tolist():
-        if runs and runs[-1].stop == index and logits[index, BEGINS.start + column] <= 0:
+        spaced = sentence[index - 1].end < sentence[index].start  # "l'odeur" is not two spans
+        begins = spaced and logits[index, BEGINS.start + column] > 0
+        if runs and runs[-1].stop == index and not begins:
             runs[-1] = slice(runs[-1].start, index + 1)
         else:
             runs.append(slice(index, index + 1))

@@ -1,7 +1,9 @@
 """The `smellkg` command. Its modules import what is slow to load inside the commands."""
 
+import io
 import logging
 import os
+import sys
 from importlib.metadata import entry_points
 
 import click
@@ -26,6 +28,8 @@ class Commands(click.Group):
 @click.version_option(package_name="smellkg")
 def main() -> None:
     """Find the same smells in texts, pictures and sensor recordings."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would redirect in its legacy code page
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     progress = logging.getLogger("detectors")
     progress.handlers = [logging.StreamHandler()]
     progress.setLevel(logging.INFO)

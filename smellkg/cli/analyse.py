@@ -45,9 +45,8 @@ def read(analyst: Analyst, files: tuple[str, ...], lang: str | None, as_json: bo
                 if as_json:
                     found = json_output.passages_json(each.passages, analyst.vocabulary)
                     error = {"error": each.problem.message} if each.problem else {}
-                    print_json(
-                        {"file": file.source.location, "lang": each.language} | found | error
-                    )
+                    where = {"file": file.source.location, "row": each.document.part}
+                    print_json(where | {"lang": each.language} | found | error)
                 else:
                     for passage in each.passages:
                         _print_passage(file.source.name, passage, analyst)

@@ -1,7 +1,5 @@
 """The commands that ask a collection something."""
 
-import csv
-import io
 import os
 import sys
 from pathlib import Path
@@ -71,6 +69,9 @@ def search(
     for hit in results.hits:
         click.echo(f"{hit.item.kind}: {hit.item.title}\n    {_summary(hit, collection.vocabulary)}")
     print_message(f"{len(results.hits)} of {results.total} results.")
+    if filters and not results.total:
+        for name, counts in collection.search(typed, limit=0).facets.items():
+            print_message(f"Without --where, {name} is one of: {', '.join(counts)}")
 
 
 @click.command()
@@ -97,7 +98,9 @@ def sparql(query: str, folder: Path, shape: str) -> None:
     formats = as_json if shape == "json" else queries.Formats(queries.CSV)
     answer = Collection(folder).sparql(query, formats)
     if shape == "table" and answer.media_type == queries.CSV:
-        _print_table(answer.content.decode())
+        _print_table(answer.content)
+    elif answer.media_type == queries.CSV:
+        click.echo(queries.for_spreadsheets(answer.content), nl=False)
     else:
         click.echo(answer.content, nl=not answer.content.endswith(b"\n"))
 
@@ -132,8 +135,8 @@ def _summary(hit: Hit, vocabulary: Vocabulary) -> str:
             )
 
 
-def _print_table(answer: str) -> None:
-    rows = [[" ".join(cell.split()) for cell in row] for row in csv.reader(io.StringIO(answer))]
+def _print_table(answer: bytes) -> None:
+    rows = [[" ".join(cell.split()) for cell in row] for row in queries.rows(answer)]
     widths = [min(max(map(len, column)), 80) for column in zip(*filter(None, rows), strict=True)]
     for row in rows:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())

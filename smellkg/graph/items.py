@@ -152,6 +152,7 @@ def _description(node: NamedNode, item: Item) -> Iterator[Triple]:
         (SCHEMA.url, _link(description.source_url)),
         (DCTERMS.rights, description.rights),
         (DCTERMS.identifier, description.catalogue_id),
+        (SKG.row, item.row),
         (SKG.sample, description.sample or None),
     )
     if description.author:

@@ -1,5 +1,7 @@
 """Answers SPARQL queries on a snapshot, and writes it out."""
 
+import csv
+import io
 import re
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -18,6 +20,7 @@ EXPORT_FORMATS = {
     "nquads": RdfFormat.N_QUADS,
     "jsonld": RdfFormat.JSON_LD,
 }
+_FORMULA = re.compile(r"(?![-+][\d.]+([eE][-+]?\d+)?$)\s*[-+=@]")
 
 
 class QueryError(SmellKGError):
@@ -56,6 +59,20 @@ def answer(snapshot: Path, query: str, formats: Formats, output: IO[bytes]) -> s
     except RuntimeError as error:
         raise QueryError(f"the query failed: {error}") from None
     return formats.results
+
+
+def for_spreadsheets(answer: bytes) -> bytes:
+    """A CSV answer in which no text can pass for a formula."""
+    output = io.StringIO()
+    csv.writer(output).writerows(
+        [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows(answer)
+    )
+    return output.getvalue().encode()
+
+
+def rows(answer: bytes) -> list[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(answer)))
+    return list(csv.reader(io.StringIO(answer.decode(), newline="")))
 
 
 def export(snapshot: Path, syntax: str, output: IO[bytes]) -> None:

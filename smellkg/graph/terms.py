@@ -44,8 +44,8 @@ SCHEMA = _declare(
 SKG = _declare(
     "skg",
     """DeniedSmell SmellLink baseline basis between circumstances confidence deniedSource depiction
-    effect foul hedonic mentions method metric pleasant protocol provenance sample score scoreHigh
-    scoreLow simulated weight""",
+    effect foul hedonic mentions method metric pleasant protocol provenance row sample score
+    scoreHigh scoreLow simulated weight""",
 )
 SKOS = _declare("skos", "Concept altLabel broader prefLabel")
 SOSA = _declare(

@@ -1,5 +1,6 @@
 """Which language a text is in."""
 
+import re
 from functools import cache
 
 from simplemma.strategies import DictionaryLookupStrategy
@@ -10,6 +11,7 @@ from smellkg.errors import SmellKGError
 from smellkg.vocabulary import LANGUAGES
 
 SAMPLE_CHARACTERS = 3000
+FEW_WORDS = 4  # too few for the detector alone
 MIN_WORDS_TO_REFUSE = 8
 MIN_KNOWN_SHARE = 0.5
 
@@ -35,13 +37,19 @@ def language_of(text: str, given: str | None = None) -> str:
     start = max(len(text) - SAMPLE_CHARACTERS, 0) // 2
     sample = modernise(text[start : start + SAMPLE_CHARACTERS])
     ranked: list[str] = [language for language, _ in py3langid.rank(sample)]
-    best = next(language for language in ranked if language in LANGUAGES)
-    if best != ranked[0]:
-        # Old Dutch passes for Afrikaans, and Slovene for Croatian: a dictionary has the last word.
-        known = [bool(lemma(w.form, best)) for w in words(sample) if w.form[1:].isalpha()]
-        if len(known) >= MIN_WORDS_TO_REFUSE and sum(known) < MIN_KNOWN_SHARE * len(known):
-            raise UnsupportedLanguageError(ranked[0])
-    return best
+    ours = [language for language in ranked if language in LANGUAGES]
+    forms = [word.form for word in words(sample) if word.form[1:].isalpha()]
+
+    def known(language: str) -> int:
+        return sum(bool(lemma(form, language)) for form in forms)
+
+    if len(forms) <= FEW_WORDS and forms and known(ours[0]) < len(forms):
+        ours.sort(key=known, reverse=True)
+    # Old Dutch passes for Afrikaans, and Slovene for Croatian: a dictionary has the last word.
+    enough = len(forms) >= MIN_WORDS_TO_REFUSE or not re.search("[A-Za-z]", sample)
+    if ours[0] != ranked[0] and enough and known(ours[0]) < MIN_KNOWN_SHARE * len(forms):
+        raise UnsupportedLanguageError(ranked[0])
+    return ours[0]
 
 
 def lemma(word: str, language: str) -> str | None:

@@ -25,13 +25,14 @@ class Linker:
     """Links one language. The longest label wins, and a look-alike hides the label inside it."""
 
     def __init__(self, vocabulary: Vocabulary, language: str) -> None:
-        self._labels: dict[tuple[str, ...], str] = {}
+        self._labels: dict[tuple[str, ...], list[str]] = {}
         self._look_alikes: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         self._homographs: set[tuple[str, str]] = set()
         for concept in vocabulary:
             for text, spoken in concept.names:
                 if spoken == language:
-                    self._labels[_forms(words(text))] = concept.iri
+                    meanings = self._labels.setdefault(_forms(words(text)), [])
+                    meanings += [] if concept.iri in meanings else [concept.iri]
             for text, spoken in concept.look_alikes:
                 if spoken == language:
                     self._look_alikes[concept.iri].append(tuple(map(fold, _forms(words(text)))))
@@ -51,7 +52,7 @@ class Linker:
         while start < len(sentence):
             label = self._longest_label(sentence, start)
             end = start + max(len(label), 1)
-            for concept, score in self._concepts(label, sentence[start].form):
+            for concept, score in self._concepts(label, sentence[start]):
                 if not self._is_look_alike(concept, sentence, start, end):
                     span = sentence[start].start, sentence[end - 1].end
                     mention = Mention(*span, concept, score, partial=not label)
@@ -70,11 +71,12 @@ class Linker:
             longest = next((label for label in begun if label in self._labels), longest)
         return longest
 
-    def _concepts(self, label: tuple[str, ...], form: str) -> list[tuple[str, float]]:
+    def _concepts(self, label: tuple[str, ...], word: Word) -> list[tuple[str, float]]:
         if label:
-            return [(self._labels[label], LABEL)]
-        parts = zip(self._split(form), (COMPOUND_MODIFIER, COMPOUND_HEAD), strict=True)
-        return [(self._labels[(p,)], score) for p, score in parts if p and (p,) in self._labels]
+            return [(concept, LABEL) for concept in self._labels[label]]
+        broken = word.end - word.start > len(word.form) + 1
+        parts = zip(self._split(word.form, broken), (COMPOUND_MODIFIER, COMPOUND_HEAD), strict=True)
+        return [(c, score) for part, score in parts if part for c in self._labels.get((part,), [])]
 
     def _is_look_alike(self, concept: str, sentence: Sequence[Word], start: int, end: int) -> bool:
         return any(

@@ -27,13 +27,13 @@ def check_senses(
         is_smelled = any(map(mention.within, smelled))
         if not is_smelled and _is_metaphor(sentence[end + 1 : end + 5], language):
             return False
+        following = "".join(word.form for word in sentence[end + 1 : end + 2])
         if start == 0:
-            return True
+            return not (homograph and following.istitle() and language != "de")  # Rose Smith
         if homograph and is_listed(sentence[start - 1], "before_verb", language):
             return False
         if is_smelled:
             return True
-        following = "".join(word.form for word in sentence[end + 1 : end + 2])
         if language == "en" and following == "-" and end + 2 not in linked:
             return False  # a pigeon-hole
         before = [word for word in sentence[max(start - 2, 0) : start] if word.form not in "'’"]
@@ -41,7 +41,7 @@ def check_senses(
             return True
         # Old printers capitalised nouns freely, so only a lone capital suggests a person or place.
         named = language != "de" and capitalised == {start} and sentence[start - 1].form.isalpha()
-        in_list = any(0 < abs(other - start) <= NEIGHBOURHOOD for other in sure)
+        in_list = any(1 < abs(other - start) <= NEIGHBOURHOOD for other in sure)
         return not named and (in_list or not homograph)
 
     return [each.mention for each in candidates if means_it(*each)]

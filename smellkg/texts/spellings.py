@@ -49,15 +49,19 @@ class Spellings:
         outlines = map(self._outline, [plain, *stems(plain, self._language)])
         return [self._by_outline[each] for each in outlines if each in self._by_outline][:1]
 
-    def split(self, form: str) -> tuple[str | None, str | None]:
-        """The label words that a compound begins and ends with: Rosenöl is (rose, öl)."""
-        if self._language not in COMPOUNDING or not 2 * MIN_PART <= len(form) <= MAX_COMPOUND:
+    def split(self, form: str, broken: bool) -> tuple[str | None, str | None]:
+        """The label words that a compound begins and ends with: Rosenöl is (rose, öl).
+
+        A word that was `broken` at a line's end may be two in any language: "tobacco-smoke".
+        """
+        compound = self._language in COMPOUNDING or (broken and not lemma(form, self._language))
+        if not compound or not 2 * MIN_PART <= len(form) <= MAX_COMPOUND:
             return None, None
         form = lemma(form, self._language) or form  # "gesproken" does not end in "roken"
         if form.lower().endswith(SUFFIXES):
             return None, None
         best: tuple[str | None, str | None] = None, None
-        for cut in range(MIN_PART, len(form) - MIN_PART + 1):
+        for cut in range(MIN_PART, len(form) - 1):
             firsts = [form[:cut].lower().removesuffix(joint) for joint in JOINTS]
             last = form[cut:].capitalize()
             modifier = next((w for each in firsts for w in self._exactly(each)), None)
@@ -71,10 +75,8 @@ class Spellings:
         return best
 
     def _exactly(self, part: str) -> list[str]:
-        if len(part) < MIN_PART:
-            return []
         candidates = [part.lower(), (lemma(part.capitalize(), self._language) or "").lower()]
-        return [each for each in candidates if each in self._words and len(each) >= MIN_PART]
+        return [each for each in candidates if each in self._words and _can_be_part(each)]
 
     def _are_words(self, rests: list[str], label_length: int) -> bool:
         """A short label is often part of a word by chance, so the rest must be a longer word."""
@@ -86,3 +88,7 @@ class Spellings:
         for old, new in _OLD_SPELLINGS[self._language].items():
             outline = re.sub(old, new, outline)
         return re.sub(r"([^aeiou])\1", r"\1", outline)
+
+
+def _can_be_part(word: str) -> bool:
+    return len(word) >= MIN_PART or word == "öl"  # but not "Ei", which ends many a word

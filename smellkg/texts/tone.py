@@ -5,10 +5,10 @@ from typing import Literal
 from detectors.text.annotations import covered
 from detectors.text.frames import SMELL_WORD, Frame
 from detectors.text.words import Word
-from smellkg.records import Smell
+from smellkg.records import EVOKED, SOURCE, Smell
 from smellkg.texts.lexicon import is_listed
 
-REACH = 4  # words between a negator and what it denies
+REACH = 5  # words between a negator and what it denies
 
 
 def interpret(frame: Frame, sentence: list[Word], language: str) -> Smell:
@@ -18,15 +18,26 @@ def interpret(frame: Frame, sentence: list[Word], language: str) -> Smell:
     def listed(index: int, name: str) -> bool:
         return 0 <= index < len(sentence) and is_listed(sentence[index], name, language)
 
+    qualities, smell_words = indexes("Quality"), indexes(SMELL_WORD)
+    if len(smell_words) > 2 and sentence[smell_words[1]].form in "'’":
+        del smell_words[:2]  # the article of "l'odeur"
+    described = {*qualities, *indexes(SOURCE), *indexes(EVOKED)}
+
     def negator_of(index: int) -> int | None:
         for before in range(index - 1, max(index - 1 - REACH, -1), -1):
             if listed(before, "negators"):
                 return before
-            if listed(before, "clause") or sentence[before].form in ",;:.!?/()":
+            # "Could not bear the smell" denies the bearing.
+            passable = before in described or sentence[before].form in "'’"
+            if not (passable or listed(before, "between")):
                 break
-        return index + 1 if listed(index + 1, "trailing") else None
+        for after in range(index + 1, min(index + REACH, len(sentence))):
+            if not sentence[after].form.isalpha():
+                break
+            if listed(after, "trailing"):  # "riecht nicht", or "roch dort nicht nach Rauch"
+                return after if after == index + 1 or described & {after + 1, after + 2} else None
+        return None
 
-    smell_words, qualities = indexes(SMELL_WORD), indexes("Quality")
     negator = next((at for at in map(negator_of, smell_words) if at is not None), None)
     # "No unpleasant smell" and "does not smell good" deny the quality, not the smell.
     of_quality = negator is not None and any(

@@ -11,12 +11,18 @@ from sensing.tables import read_table
 from smellkg.errors import SmellKGError
 from smellkg.graph.terms import RDF, SKG, SKOS, text
 from smellkg.vocabulary.concepts import LANGUAGES, Vocabulary
-from smellkg.vocabulary.files import read_skos
+from smellkg.vocabulary.files import load_vocabulary, read_skos
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _COLUMNS = {"label": "en", "name": "en"} | {
     name: code for code, english in LANGUAGES.items() for name in (code, english.lower())
 }
+
+
+def merged(earlier: list[Triple], new: list[Triple]) -> list[Triple]:
+    """A concept that is given again is replaced, so that a mistake can be corrected."""
+    replaced = {triple.subject for triple in new if triple.object == SKOS.Concept}
+    return list(dict.fromkeys([*(t for t in earlier if t.subject not in replaced), *new]))
 
 
 def read_own_concepts(path: Path, vocabulary: Vocabulary, base_url: str) -> list[Triple]:
@@ -34,7 +40,7 @@ def read_own_concepts(path: Path, vocabulary: Vocabulary, base_url: str) -> list
     for triple in list(triples):
         subject = triple.subject
         if triple.predicate == SKOS.prefLabel and subject in (named & typed) - depicted:
-            if isinstance(subject, NamedNode) and subject.value not in vocabulary:
+            if isinstance(subject, NamedNode) and subject.value not in load_vocabulary():
                 triples.append(Triple(subject, SKG.depiction, triple.object))
             depicted.add(subject)
     return triples
@@ -47,10 +53,10 @@ def _from_table(path: Path, vocabulary: Vocabulary, base_url: str) -> Iterator[T
         raise SmellKGError(
             f"{path}: every row needs a name in a column called label, {', '.join(LANGUAGES)}"
         )
-    nodes = []
+    shipped, nodes = load_vocabulary(), []
     for labels in names:
         first = next(iter(labels.values()))[0]
-        known = next((c for c in vocabulary if c.label.casefold() == first.casefold()), None)
+        known = shipped.class_named(first) if "en" in labels else shipped.find(first)
         slug = quote("-".join(first.lower().split()), safe="")
         nodes.append(NamedNode(known.iri if known else f"{base_url}concept/{slug}"))
     in_table = {
@@ -61,7 +67,7 @@ def _from_table(path: Path, vocabulary: Vocabulary, base_url: str) -> Iterator[T
     }
     for row, labels, node in zip(rows, names, nodes, strict=True):
         yield Triple(node, RDF.type, SKOS.Concept)
-        known_labels = vocabulary[node.value].preferred if node.value in vocabulary else {}
+        known_labels = shipped[node.value].preferred if node.value in shipped else {}
         for language, spellings in labels.items():
             for position, label in enumerate(spellings):
                 if label != known_labels.get(language):

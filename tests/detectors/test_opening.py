@@ -1,5 +1,6 @@
 import struct
 import zlib
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -43,6 +44,19 @@ def test_deep_greyscale_is_not_clipped_to_white(original, tmp_path, bits):
     grey = original.convert("L")
     Image.fromarray(np.asarray(grey, np.uint16) << (bits - 8)).save(tmp_path / "deep.tif")
     assert difference(open_picture(tmp_path / "deep.tif").image, grey.convert("RGB")) < 1
+
+
+def test_a_damaged_exif_block_never_escapes_as_another_error(tmp_path):
+    exif = Image.Exif()
+    exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Make: "abc", 282: 72.0})
+    block, opened = exif.tobytes(), 0
+    for position in range(6, len(block)):
+        for value in (1, 5, 255):
+            damaged = block[:position] + bytes([value]) + block[position + 1 :]
+            Image.new("RGB", (8, 4)).save(tmp_path / "photo.jpg", exif=damaged)
+            with suppress(DetectorError):
+                opened += open_picture(tmp_path / "photo.jpg").width in (4, 8)
+    assert opened > 2 * len(block)
 
 
 def test_a_large_scan_is_reduced_but_keeps_its_size(tmp_path):

@@ -7,6 +7,7 @@ from sensing import simulate
 from sensing.design import Design, Options
 from sensing.errors import SensingError
 from sensing.evaluation import evaluate
+from sensing.model import fit
 from sensing.study import read_study
 
 QUICK = ("lda",)
@@ -76,10 +77,11 @@ def test_bad_files_are_named_and_the_rest_are_used(folder):
     assert [("empty.csv" in p, "other.csv: lacks" in p) for p in study.problems] == [(1, 0), (0, 1)]
 
 
-def test_subjects_are_held_out_unless_they_are_the_label(folder):
-    manifest(folder, ["label", "subject"], lambda n, label: [label, f"s{n % 3}"])
-    assert evaluate(design_of(folder)).protocol == "3-fold, held out by subject"
-    assert design_of(folder, label="subject").grouping.name == "recording"
+@pytest.mark.parametrize("column", ["subject", "Participant", "Subject ID", "panellist_no"])
+def test_subjects_are_held_out_unless_they_are_the_label(folder, column):
+    manifest(folder, ["label", column], lambda n, label: [label, f"s{n % 3}"])
+    assert evaluate(design_of(folder)).protocol == f"3-fold, held out by {column.lower()}"
+    assert design_of(folder, label=column).grouping.name == "recording"
 
 
 def test_the_stimulus_baseline_shows_what_needs_no_recording(folder):
@@ -95,6 +97,9 @@ def test_trials_and_copies_of_a_recording_are_held_out_together(folder):
     path = write_table(folder / "trials.csv", ["file", "label", "onset_s", "duration_s"], trials)
     design = design_of(path)
     assert (len(design.y), design.X[0, 0].shape, design.grouping.count) == (26, (10, 40), 12)
+    model, _ = fit(design)
+    [whole], _ = model.predict(model.read(files[0]))
+    assert whole.held_out
 
 
 def test_a_class_that_goes_with_its_day_gets_no_flattering_score(folder):

@@ -247,6 +247,17 @@ def test_two_catalogues_that_both_count_from_one_lose_nothing(copy, tmp_path):
     assert copy.search("mango").total == 1
 
 
+def test_a_file_added_again_without_its_catalogue_keeps_its_description(smellkg, copy, tmp_path):
+    (tmp_path / "rows.csv").write_text("id,text\nMS-12,She ate a mango in the morning.\n")
+    (tmp_path / "list.csv").write_text("file,title,id\nrows.csv,=1+1,INV-1\n")
+    copy.add(tmp_path / "rows.csv", metadata=tmp_path / "list.csv")
+    assert copy.add(tmp_path / "rows.csv").unchanged == 1
+    query = "SELECT ?title ?row (-1 AS ?n) { [] skg:row ?row ; rdfs:label ?title }"
+    table = smellkg("sparql", query, "--format", "csv", "-c", copy.folder).stdout
+    assert table.splitlines()[1] == "'=1+1,MS-12,-1"
+    assert copy.remove("INV-1") == 1
+
+
 def test_the_graph_catches_up_after_a_crash_between_the_database_and_it(copy):
     [hit] = copy.search("herring").hits
     copy.database.remove([hit.item.id])

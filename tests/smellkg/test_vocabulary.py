@@ -35,7 +35,8 @@ TABLE = (
     "Our concepts\n\nLabel;German;Broader\nyuzu;Yuzu|Yuzufrucht;citrus fruit\nlemon;Sauerapfel;\n"
 )
 SKOS = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
-<http://example.org/yuzu> a skos:Concept ; skos:prefLabel "yuzu"@en ; skos:altLabel "Yuzufrucht"@de ;
+<http://example.org/yuzu> a skos:Concept ; skos:prefLabel "yuzu"@en ;
+    skos:altLabel "Yuzufrucht"@de ;
     skos:broader <{citrus}> .
 <{lemon}> skos:altLabel "Sauerapfel"@de ."""
 
@@ -60,3 +61,16 @@ def test_an_unknown_broader_concept_is_named(tmp_path):
     (tmp_path / "own.csv").write_text("label,broader\nyuzu,citruss froot\n")
     with pytest.raises(SmellKGError, match=r"own\.csv.*citruss froot"):
         Collection.create(tmp_path / "collection").add_concepts(tmp_path / "own.csv")
+
+
+def test_own_concepts_hide_no_shipped_one_and_can_be_corrected(tmp_path):
+    collection = Collection.create(tmp_path / "collection")
+    for broader in ("fish", "lemon"):
+        table = f"label,de,broader\nLemons,,\nMeyer lemon,Zitrone,{broader}\n"
+        (tmp_path / "own.csv").write_text(table)
+        collection.add_concepts(tmp_path / "own.csv")
+    own = collection.vocabulary
+    assert len(own) == len(vocabulary) + 1
+    assert own.find("Meyer lemon").broader == (own.find("lemon").iri,)
+    [passage] = collection.analyst.read("Sie aß eine Zitrone.", "de")
+    assert "lemon" in [own[mention.concept].label for mention in passage.mentions]

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from smellkg import Collection
-from smellkg.database import Analysed
+from smellkg.database import Analysed, Origin
 from smellkg.records import (
     Description,
     Item,
@@ -47,7 +47,8 @@ def smelled(text, language, concept, word, label, **tone):
 def store(collection, name, kind, findings, **description):
     digest = name.encode().hex().ljust(64, "0")
     item = Item(name, kind, f"{name}.file", Description(**description), digest, MODELS)
-    collection.database.replace(str(collection.folder / name), name, [Analysed(item, findings)])
+    origin = Origin(str(collection.folder / name), name, item.description)
+    collection.database.replace(origin, [Analysed(item, findings)])
     if kind == "picture":
         preview = collection.files.preview(digest)
         preview.parent.mkdir(parents=True, exist_ok=True)

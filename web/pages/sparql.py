@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from smellkg import SmellKGError
 from smellkg.graph.guarded import Answer, LimitError, Limits
-from smellkg.graph.queries import CSV, GRAPH_TYPES, JSON, RESULT_TYPES, Formats
+from smellkg.graph.queries import CSV, GRAPH_TYPES, JSON, RESULT_TYPES, Formats, for_spreadsheets
 from smellkg.namespaces import PREFIXES
 from web import current
 from web.errors import as_text, for_visitors
@@ -61,6 +61,8 @@ def endpoint() -> ResponseReturnValue:
     if not query.strip():
         abort(400, "give a query: as `query` in the URL or a form, or as application/sparql-query")
     answer = _answer(query, _formats())
+    if answer.media_type == CSV and "format" in request.values:  # a download, and no program's
+        return Response(for_spreadsheets(answer.content), mimetype=CSV)
     return Response(answer.content, mimetype=answer.media_type)
 
 
