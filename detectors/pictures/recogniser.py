@@ -1,22 +1,25 @@
 """What a picture shows, and where: SigLIP judges the whole, its tiles and YOLO's boxes."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+from detectors import saved
 from detectors.pictures.boxes import Box, Detection
-from detectors.pictures.siglip import Siglip, Vectors
+from detectors.pictures.siglip import SIGLIP, Siglip, Vectors
 
-VERSION = 1  # raise it when the same picture would give other findings
+VERSION = 2  # raise it when the same picture would give other findings
 
 WHOLE = Box(0, 0, 1, 1)
 TILES = [Box(x, y, x + 0.4, y + 0.4) for y in (0, 0.3, 0.6) for x in (0, 0.3, 0.6)]
-JUDGED_BOXES = 4
 PROMPTS = ("a painting of {}.", "a photo of {}.", "{}")
 
-# What pictures are full of and nobody searches for. A crop of one is then evidence of nothing else.
+# What pictures are full of and nobody searches for. A crop of one is evidence of nothing else.
 BACKGROUND = [
     *("a person", "a face", "a hand", "a child", "a group of people", "a hat", "a dress"),
     *("drapery", "leaves", "a tree", "rocks", "clouds in the sky", "a building", "a table"),
@@ -24,6 +27,49 @@ BACKGROUND = [
     *("a room", "a wall", "a picture frame", "a skull", "a knife", "a musical instrument"),
     *("grass", "the sea", "an angel"),
 ]
+
+# Evidence is in hundredths of a cosine. "A snuffbox" resembles any old painting, so a phrase loses
+# what its likeness to the mean painting exceeds this by.
+MEAN_PAINTING = saved.SHIPPED / "recogniser" / "mean-painting.npy"
+USUAL_LIKENESS = 0.6
+# What a concept loses for each point by which another name fits the region better.
+USUAL_RIVALRY, RARE_RIVALRY = 0.3, 1.5
+RARITY = 1.0
+
+MIN_JUDGED_SCORE = 0.1
+MOST_JUDGED = 6
+MOST_JUDGED_ALIKE = 2
+MARGIN = 0.1
+OWN_NAME = 1.5  # how much better SigLIP's name must fit a box than the detector's
+JUDGED_WEIGHT = 0.3  # of SigLIP's opinion of a box, beside the detector's
+EVEN_ODDS = 0.2  # the detector's score at which a box is as often right as wrong
+
+
+class Calibration(NamedTuple):
+    """A logistic regression that all concepts share, so that it holds for new ones too."""
+
+    evidence: float
+    detected: float
+    intercept: float
+
+
+CALIBRATION = Calibration(1.0, 0.0, -5.0)  # recipes/calibrate_recogniser.py prints it
+
+
+@dataclass(frozen=True)
+class Sought:
+    label: str
+    depiction: str
+    kin: set[str]  # broader and narrower labels, which are no rivals
+    usual: bool  # art often shows it
+    boxed: bool  # a thing, and no scene or gesture
+
+
+@dataclass(frozen=True)
+class Judgement:
+    embedding: Vectors  # of the whole picture
+    features: NDArray[np.float64]  # for each concept, what `Calibration` weighs
+    boxes: dict[Detection, NDArray[np.float64]]  # each concept's evidence in the judged boxes
 
 
 @dataclass(frozen=True)
@@ -33,20 +79,81 @@ class Recognition:
 
 
 class Recogniser:
-    def __init__(self, encoder: Siglip, depictions: Mapping[str, str]) -> None:
-        self.encoder, self.labels = encoder, list(depictions)
-        phrases = [*depictions.values(), *BACKGROUND]
+    def __init__(self, encoder: Siglip, sought: Sequence[Sought]) -> None:
+        self.encoder, self.labels = encoder, [each.label for each in sought]
+        phrases = [*(each.depiction for each in sought), *BACKGROUND]
         vectors = encoder.embed_prompts([each.format(p) for each in PROMPTS for p in phrases])
         mean = vectors.reshape(len(PROMPTS), len(phrases), -1).mean(axis=0)
-        self._phrases = mean / np.linalg.norm(mean, axis=1, keepdims=True)
+        mean /= np.linalg.norm(mean, axis=1, keepdims=True)
+        self._phrases = 100 * (mean - mean.mean(axis=0))  # a sharp crop is more like every phrase
+        self._handicaps = np.zeros(len(phrases))
+        if encoder.model == SIGLIP:
+            self._handicaps = (self._phrases @ np.load(MEAN_PAINTING) - USUAL_LIKENESS).clip(0)
+        names = [*self.labels, *BACKGROUND]
+        self._rivals = np.array([[n != s.label and n not in s.kin for n in names] for s in sought])
+        self._usual = np.array([each.usual for each in sought])
+        self._boxed = np.array([each.boxed for each in sought])
 
     def recognise(self, image: Image.Image, proposals: Sequence[Detection]) -> Recognition:
-        vectors = self.encoder.embed_regions(image, [WHOLE, *TILES])
-        similarity = 100 * vectors @ self._phrases.T
-        contrast = (similarity - similarity.mean(axis=1, keepdims=True)).max(axis=0)
-        presence = 1 / (1 + np.exp(7.5 - contrast * 1.2))
-        found = [
-            Detection(label, float(p), None)
-            for label, p in zip(self.labels, presence, strict=False)
-        ]
-        return Recognition(found + [p for p in proposals[:3] if p.label in self.labels], vectors[0])
+        """Every concept with the probability that it is shown, and then the boxes."""
+        judgement = self.judge(image, proposals)
+        presence = _sigmoid(judgement.features @ CALIBRATION[:2] + CALIBRATION.intercept)
+        seen = [Detection(*each, None) for each in zip(self.labels, presence.tolist(), strict=True)]
+        return Recognition(
+            [*seen, *self._name(proposals, judgement, presence)], judgement.embedding
+        )
+
+    def judge(self, image: Image.Image, proposals: Sequence[Detection]) -> Judgement:
+        judged = _worth_judging(proposals)
+        crops = [each.box.widened(MARGIN) for each in judged if each.box]
+        vectors = self.encoder.embed_regions(image, [*crops, *TILES, WHOLE])
+        likeness = vectors @ self._phrases.T - self._handicaps
+        own = likeness[:, : len(self.labels)]
+        rivals = np.where(self._rivals, likeness[:, None], -np.inf).max(axis=2)
+        rivalry = np.where(self._usual, USUAL_RIVALRY, RARE_RIVALRY)
+        evidence = own - rivalry * (rivals - own).clip(0) - RARITY * ~self._usual
+        detected = np.zeros(len(self.labels))
+        for each in reversed(proposals):
+            detected[self.labels.index(each.label)] = each.score
+        features = np.column_stack([evidence.max(axis=0), detected])
+        return Judgement(vectors[-1], features, dict(zip(judged, evidence, strict=False)))
+
+    def _name(
+        self, proposals: Sequence[Detection], judgement: Judgement, presence: NDArray[np.float64]
+    ) -> Iterator[Detection]:
+        """A small detector finds things better than it names them."""
+        renamed: dict[int, int] = {}
+        for each in proposals:
+            name = proposed = self.labels.index(each.label)
+            odds = _logit(each.score) - _logit(EVEN_ODDS)
+            if each in judgement.boxes:
+                evidence = np.where(self._boxed, judgement.boxes[each], -np.inf)
+                if evidence.max() > evidence[proposed] + OWN_NAME:
+                    name = int(evidence.argmax())
+                renamed.setdefault(proposed, name)
+                odds += JUDGED_WEIGHT * (
+                    CALIBRATION.evidence * evidence[name] + CALIBRATION.intercept
+                )
+            elif presence[proposed] < 0.5:  # then it is likely what the best box of its class is
+                name = renamed.get(proposed, proposed)
+            score = float(presence[name] * _sigmoid(np.array(odds)))
+            yield Detection(self.labels[name], score, each.box)
+
+
+def _worth_judging(proposals: Sequence[Detection]) -> list[Detection]:
+    """The best boxes, but not a whole bowl of one fruit."""
+    counts: Counter[str] = Counter()
+    chosen = []
+    for each in proposals:
+        counts[each.label] += 1
+        if each.score >= MIN_JUDGED_SCORE and counts[each.label] <= MOST_JUDGED_ALIKE:
+            chosen.append(each)
+    return chosen[:MOST_JUDGED]
+
+
+def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
+def _logit(probability: float) -> float:
+    return float(np.log(probability / (1.001 - probability)))

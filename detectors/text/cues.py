@@ -11,6 +11,7 @@ from detectors.text.words import Word, fold, words
 # A piece is a cue when at least this share of the words that contain it are smell words.
 MIN_PRECISION = 0.15
 MIN_COUNT = 3
+SURE_PRECISION = 0.6  # below it, as for Dutch "lucht", the word mostly means something else
 
 # Model-written, so that a small training set does not hide everyday smell words from the tagger.
 EVERYDAY_CUES = (
@@ -19,9 +20,11 @@ EVERYDAY_CUES = (
     *("riech", "geruch", " roch", "geroch", "duft", "schnupper", "schnuffel", "muffig", " mief"),
     *("odeur", "parfum", "senteur", " sent ", " sentai", " sentir ", " puan", " pue ", " puai"),
     *("empest", "embaum", "relent", "flair", "effluv", "profum", "puzz", "fetor", "olezz"),
-    *("tanfo", "lezzo", "annus", "fiut", "sentore", "geur", "reuk", "ruik", "riek", " rook "),
+    *("tanfo", "lezzo", "annus", "fiut", "sentore", "geur", "reuk", "ruik", "riek"),
     *("vonj", "smrad", "smrd", " disi", " dise", " disa", "zaudar", "voha", " deht", " duht"),
 )
+DOUBTFUL_CUES = (" rook ",)  # Dutch for "smelled", and for "smoke"
+_LOOK_ALIKES = re.compile("gerucht|instin[ck]t| geist ")
 
 
 class Cues:
@@ -36,11 +39,13 @@ class Cues:
 
     def _holds_cue(self, form: str) -> bool:
         if form not in self._verdicts:
-            self._verdicts[form] = bool(self._pattern.search(f" {fold(form)} "))
+            self._verdicts[form] = bool(
+                self._pattern.search(_LOOK_ALIKES.sub("_", f" {fold(form)} "))
+            )
         return self._verdicts[form]
 
 
-def learn_cues(annotated: Iterable[Annotated]) -> list[str]:
+def learn_cues(annotated: Iterable[Annotated], precision: float) -> list[str]:
     """Few and short pieces that between them cover the annotated smell words."""
     every: Counter[str] = Counter()
     smelly: Counter[str] = Counter()
@@ -51,12 +56,12 @@ def learn_cues(annotated: Iterable[Annotated]) -> list[str]:
         for span in example.spans(SMELL_WORD):
             smelly.update(forms[index] for index in covered(sentence, span))
     in_smelly, in_every = _count_pieces(smelly), _count_pieces(every)
-    cues = set(EVERYDAY_CUES)
+    cues = {*EVERYDAY_CUES, *(DOUBTFUL_CUES if precision < SURE_PRECISION else ())}
     for form, _ in smelly.most_common():
         precise = [
             piece
             for piece in _pieces(form)
-            if in_smelly[piece] >= max(MIN_COUNT, MIN_PRECISION * in_every[piece])
+            if in_smelly[piece] >= max(MIN_COUNT, precision * in_every[piece])
         ]
         if precise and not any(cue in form for cue in cues):
             cues.add(max(precise, key=lambda piece: (in_smelly[piece], -in_every[piece], piece)))

@@ -10,3 +10,4 @@ class TaggerSettings:
     base: str
     rank: int
     cues: list[str]
+    sure_cues: list[str]

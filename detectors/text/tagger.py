@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from detectors import hub, runtime, saved
+from detectors.text.annotations import covered
 from detectors.text.cues import Cues
-from detectors.text.frames import KEY, Frame, decode
+from detectors.text.frames import KEY, SMELL_WORD, Frame, decode
 from detectors.text.pieces import Splitter, batched, padded
 from detectors.text.settings import TaggerSettings
 from detectors.text.words import Word, words
 
 if TYPE_CHECKING:
     import torch
+
+SUPPORT = frozenset({"Smell_Source", "Evoked_Odorant", "Quality"})
 
 
 class Tagger:
@@ -26,6 +29,7 @@ class Tagger:
         self.settings = saved.read_settings(self.folder, TaggerSettings)
         self.version = saved.digest(self.folder)
         self._cues = Cues(self.settings.cues)
+        self._sure_cues = Cues(self.settings.sure_cues)
 
     def tag(self, sentences: Sequence[list[Word]]) -> list[list[Frame]]:
         """The frames of each sentence. Only those that could hold a smell word are read."""
@@ -48,7 +52,18 @@ class Tagger:
                 better = context > contexts[window.sentence][indexes]
                 contexts[window.sentence][indexes[better]] = context[better]
                 logits[window.sentence][indexes[better]] = output[pieces[better]]
-        return [decode(*each) for each in zip(sentences, logits, strict=True)]
+        return [
+            [frame for frame in decode(sentence, scores) if self._is_credible(frame, sentence)]
+            for sentence, scores in zip(sentences, logits, strict=True)
+        ]
+
+    def _is_credible(self, frame: Frame, sentence: list[Word]) -> bool:
+        """A doubtful smell word needs something said of it.
+
+        Where every training sentence had a smell, the network finds one in every sentence.
+        """
+        smell_word = [sentence[index] for index in covered(sentence, frame.roles[SMELL_WORD][0])]
+        return self._sure_cues.occur_in(smell_word) or not SUPPORT.isdisjoint(frame.roles)
 
     @cached_property
     def run(self) -> runtime.Run:

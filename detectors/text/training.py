@@ -10,8 +10,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from detectors.saved import write_settings
 from detectors.text.annotations import Annotated, covered
-from detectors.text.cues import Cues, learn_cues
-from detectors.text.frames import BEGINS, INSIDE, KEY, QUERY, ROLES, SMELL_WORD
+from detectors.text.cues import MIN_PRECISION, SURE_PRECISION, Cues, learn_cues
+from detectors.text.frames import BEGINS, INSIDE, KEY, QUERY, ROLE_WEIGHT, ROLES, SMELL_WORD
 from detectors.text.network import TaggerNetwork
 from detectors.text.pieces import Splitter, Window, batched, padded
 from detectors.text.settings import TaggerSettings
@@ -20,12 +20,12 @@ from detectors.training import DEVICE, FAST_BFLOAT16, fit
 
 RANK = 32
 LEARNING_RATE = 1e-3
-ROLE_WEIGHT = 2.0  # a missed word costs this many false ones, since few words have a role
 PLAIN_SHARE = 0.06  # of the sentences with neither a frame nor a cue, drawn anew for each epoch
 
 
 def train_tagger(annotated: Sequence[Annotated], folder: Path, *, base: str, epochs: int) -> None:
-    settings = TaggerSettings(base, RANK, learn_cues(annotated))
+    learnt = (learn_cues(annotated, precision) for precision in (MIN_PRECISION, SURE_PRECISION))
+    settings = TaggerSettings(base, RANK, *learnt)
     cues = Cues(settings.cues)
     sentences = [words(example.text) for example in annotated]
     windows = [window for window in Splitter(base).windows(sentences) if window.words]

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from PIL import Image
 
-from detectors.pictures import recogniser
 from detectors.pictures.boxes import Detection
 from detectors.pictures.opening import OpenPicture, open_picture
+from detectors.pictures.recogniser import VERSION, Recogniser, Sought
 from detectors.pictures.siglip import Siglip, Vectors
 from detectors.pictures.yolo import Yolo
 from smellkg.errors import USER_ERRORS, one_line
@@ -32,7 +32,7 @@ class Viewed:
 class Viewer:
     def __init__(self, vocabulary: Vocabulary, yolo: Yolo, encoder: Siglip) -> None:
         self.vocabulary, self.yolo, self.encoder = vocabulary, yolo, encoder
-        self.version = f"{recogniser.VERSION}-{encoder.name}-{vocabulary.version}"
+        self.version = f"{VERSION}-{encoder.name}-{vocabulary.version}"
 
     def view(self, source: Source, min_score: float = MIN_SCORE) -> Viewed:
         return self._view(source, _open(source), min_score)
@@ -49,13 +49,13 @@ class Viewer:
             else:
                 yield self._view(source, opened, min_score)
 
+    def propose(self, image: Image.Image) -> list[Detection]:
+        """The detector's boxes, under the concepts of their classes."""
+        found = [each for each in self.yolo.detect(image) if each.label in self._classes]
+        return [replace(each, label=self._classes[each.label]) for each in found]
+
     def _view(self, source: Source, opened: OpenPicture, min_score: float) -> Viewed:
-        proposals = [
-            replace(found, label=self._classes[found.label])
-            for found in self.yolo.detect(opened.image)
-            if found.label in self._classes
-        ]
-        recognition = self.recogniser.recognise(opened.image, proposals)
+        recognition = self.recogniser.recognise(opened.image, self.propose(opened.image))
         size = opened.width, opened.height
         sightings = tuple(
             Sighting(each.label, round(each.score, 4), each.box and each.box.in_pixels(*size))
@@ -65,19 +65,32 @@ class Viewer:
 
     def _worth_showing(self, detections: list[Detection], min_score: float) -> list[Detection]:
         """Best first. An unlocated "fruit" says nothing new beside a surer apple."""
-        shown: list[Detection] = []
-        implied: set[str] = set()
-        for each in sorted(detections, key=lambda each: (-each.score, each.box is None)):
-            if each.score >= min_score and (each.box or each.label not in implied):
+        kept = [each for each in detections if each.score >= min_score]
+        # Who asks for doubtful candidates too wants each concept's own score, beside its boxes.
+        implied = {each.label for each in kept if each.box and min_score >= MIN_SCORE}
+        shown = []
+        for each in sorted(kept, key=lambda each: -each.score):
+            if each.box or each.label not in implied:
                 shown.append(each)
-                implied.update([each.label, *self.vocabulary.ancestors(each.label)])
+                implied.update(self.vocabulary.ancestors(each.label))
         return shown
 
     @cached_property
-    def recogniser(self) -> recogniser.Recogniser:
-        known = {iri: self.vocabulary[iri].label for iri in self._classes.values()}
-        depicted = {each.iri: each.depiction for each in self.vocabulary if each.depiction}
-        return recogniser.Recogniser(self.encoder, known | depicted)
+    def recogniser(self) -> Recogniser:
+        vocabulary, detected = self.vocabulary, set(self._classes.values())
+        usual = detected.union(*map(vocabulary.ancestors, detected))
+        sought = [
+            Sought(
+                concept.iri,
+                concept.depiction or concept.label,
+                kin={*vocabulary.ancestors(concept.iri), *vocabulary.descendants(concept.iri)},
+                usual=concept.iri in usual,
+                boxed=not {"Place", "Gesture"} & set(concept.kinds),
+            )
+            for concept in vocabulary
+            if concept.depiction or concept.iri in detected
+        ]
+        return Recogniser(self.encoder, sought)
 
     @cached_property
     def _classes(self) -> dict[str, str]:

@@ -35,7 +35,8 @@ def interpret(frame: Frame, sentence: list[Word], language: str) -> Smell:
             if not sentence[after].form.isalpha():
                 break
             if listed(after, "trailing"):  # "riecht nicht", or "roch dort nicht nach Rauch"
-                return after if after == index + 1 or described & {after + 1, after + 2} else None
+                bound = after == index + 1 or described & {after, after + 1, after + 2}
+                return after if bound else None
         return None
 
     negator = next((at for at in map(negator_of, smell_words) if at is not None), None)
