@@ -38,7 +38,7 @@ def calibrate(paintings: Path) -> Calibration:
         judgement = viewer.recogniser.judge(image, viewer.propose(image))
         for name in sorted(names - set(row["unsure"].split("|"))):
             column = viewer.recogniser.labels.index(viewer.vocabulary.find(name).iri)
-            features.append(judgement.features[column])
+            features.append([judgement.evidence[column]])
             present.append(name in row["present"].split("|"))
     fitted = LogisticRegression(C=10).fit(features, present)
     return Calibration(*np.round([*fitted.coef_[0], *fitted.intercept_], 2).tolist())

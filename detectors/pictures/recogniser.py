@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from detectors import saved
-from detectors.pictures.boxes import Box, Detection
+from detectors.pictures.boxes import Box, Detection, areas, intersections
 from detectors.pictures.siglip import SIGLIP, Siglip, Vectors
 
 VERSION = 2  # raise it when the same picture would give other findings
 
 WHOLE = Box(0, 0, 1, 1)
-TILES = [Box(x, y, x + 0.4, y + 0.4) for y in (0, 0.3, 0.6) for x in (0, 0.3, 0.6)]
+TILES = [Box(x, y, x + 0.55, y + 0.55) for y in (0, 0.45) for x in (0, 0.45)]
 PROMPTS = ("a painting of {}.", "a photo of {}.", "{}")
 
 # What pictures are full of and nobody searches for. A crop of one is evidence of nothing else.
@@ -25,35 +25,40 @@ BACKGROUND = [
     *("drapery", "leaves", "a tree", "rocks", "clouds in the sky", "a building", "a table"),
     *("a book", "a plate", "a basket", "a ship", "a dark background", "a landscape", "a portrait"),
     *("a room", "a wall", "a picture frame", "a skull", "a knife", "a musical instrument"),
-    *("grass", "the sea", "an angel"),
+    *("grass", "the sea", "an angel", "silverware", "a candlestick", "a box", "a statue"),
+    *("a necklace", "an ornament"),
 ]
 
 # Evidence is in hundredths of a cosine. "A snuffbox" resembles any old painting, so a phrase loses
 # what its likeness to the mean painting exceeds this by.
 MEAN_PAINTING = saved.SHIPPED / "recogniser" / "mean-painting.npy"
 USUAL_LIKENESS = 0.6
-# What a concept loses for each point by which another name fits the region better.
-USUAL_RIVALRY, RARE_RIVALRY = 0.3, 1.5
-RARITY = 1.0
+# What a concept loses for each point by which another name fits the region better. A tile may
+# hold several usual things, but a box holds one, and a rare thing has to be the best explanation.
+SHARED_RIVALRY, BOX_RIVALRY, RARE_RIVALRY = 0.3, 1.2, 3.0
+WHOLE_RIVALRY = 0.3
+RARITY = 2.5  # what a concept that art seldom shows loses besides
 
-MIN_JUDGED_SCORE = 0.1
-MOST_JUDGED = 6
+MIN_JUDGED_SCORE = 0.07
+MOST_JUDGED = 5
 MOST_JUDGED_ALIKE = 2
 MARGIN = 0.1
-OWN_NAME = 1.5  # how much better SigLIP's name must fit a box than the detector's
-JUDGED_WEIGHT = 0.3  # of SigLIP's opinion of a box, beside the detector's
-EVEN_ODDS = 0.2  # the detector's score at which a box is as often right as wrong
+OWN_NAME = 2.0  # how much better SigLIP's name must fit a box than the detector's
+JUDGED_WEIGHT = 0.15  # of SigLIP's opinion of a box, beside the detector's
+EVEN_ODDS = 0.15  # the detector's score at which a box is as often right as wrong
 
 
 class Calibration(NamedTuple):
     """A logistic regression that all concepts share, so that it holds for new ones too."""
 
-    evidence: float
-    detected: float
+    slope: float
     intercept: float
 
+    def log_odds(self, evidence: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.slope * evidence + self.intercept
 
-CALIBRATION = Calibration(1.0, 0.0, -5.0)  # recipes/calibrate_recogniser.py prints it
+
+CALIBRATION = Calibration(0.89, -3.01)  # recipes/calibrate_recogniser.py prints it
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Sought:
 @dataclass(frozen=True)
 class Judgement:
     embedding: Vectors  # of the whole picture
-    features: NDArray[np.float64]  # for each concept, what `Calibration` weighs
+    evidence: NDArray[np.float64]  # for each concept, in its best region
     boxes: dict[Detection, NDArray[np.float64]]  # each concept's evidence in the judged boxes
 
 
@@ -97,10 +102,11 @@ class Recogniser:
     def recognise(self, image: Image.Image, proposals: Sequence[Detection]) -> Recognition:
         """Every concept with the probability that it is shown, and then the boxes."""
         judgement = self.judge(image, proposals)
-        presence = _sigmoid(judgement.features @ CALIBRATION[:2] + CALIBRATION.intercept)
+        presence = _sigmoid(CALIBRATION.log_odds(judgement.evidence))
         seen = [Detection(*each, None) for each in zip(self.labels, presence.tolist(), strict=True)]
         return Recognition(
-            [*seen, *self._name(proposals, judgement, presence)], judgement.embedding
+            [*seen, *_doubt_nested(list(self._name(proposals, judgement, presence)))],
+            judgement.embedding,
         )
 
     def judge(self, image: Image.Image, proposals: Sequence[Detection]) -> Judgement:
@@ -110,13 +116,14 @@ class Recogniser:
         likeness = vectors @ self._phrases.T - self._handicaps
         own = likeness[:, : len(self.labels)]
         rivals = np.where(self._rivals, likeness[:, None], -np.inf).max(axis=2)
-        rivalry = np.where(self._usual, USUAL_RIVALRY, RARE_RIVALRY)
+        in_box = np.arange(len(vectors))[:, None] < len(crops)
+        rivalry = np.where(self._usual, np.where(in_box, BOX_RIVALRY, SHARED_RIVALRY), RARE_RIVALRY)
         evidence = own - rivalry * (rivals - own).clip(0) - RARITY * ~self._usual
-        detected = np.zeros(len(self.labels))
-        for each in reversed(proposals):
-            detected[self.labels.index(each.label)] = each.score
-        features = np.column_stack([evidence.max(axis=0), detected])
-        return Judgement(vectors[-1], features, dict(zip(judged, evidence, strict=False)))
+        # A quarter of a large dog passes for a lion, but the whole picture knows better.
+        evidence -= WHOLE_RIVALRY * (rivals - own)[-1].clip(0)
+        return Judgement(
+            vectors[-1], evidence.max(axis=0), dict(zip(judged, evidence, strict=False))
+        )
 
     def _name(
         self, proposals: Sequence[Detection], judgement: Judgement, presence: NDArray[np.float64]
@@ -131,9 +138,7 @@ class Recogniser:
                 if evidence.max() > evidence[proposed] + OWN_NAME:
                     name = int(evidence.argmax())
                 renamed.setdefault(proposed, name)
-                odds += JUDGED_WEIGHT * (
-                    CALIBRATION.evidence * evidence[name] + CALIBRATION.intercept
-                )
+                odds += JUDGED_WEIGHT * CALIBRATION.log_odds(evidence)[name]
             elif presence[proposed] < 0.5:  # then it is likely what the best box of its class is
                 name = renamed.get(proposed, proposed)
             score = float(presence[name] * _sigmoid(np.array(odds)))
@@ -149,6 +154,16 @@ def _worth_judging(proposals: Sequence[Detection]) -> list[Detection]:
         if each.score >= MIN_JUDGED_SCORE and counts[each.label] <= MOST_JUDGED_ALIKE:
             chosen.append(each)
     return chosen[:MOST_JUDGED]
+
+
+def _doubt_nested(boxes: list[Detection]) -> Iterator[Detection]:
+    """A box inside or around a better one of its name is more often a part of it, or a group."""
+    edges = np.array([each.box for each in boxes])
+    nested = intersections(edges, edges) > 0.7 * np.minimum.outer(areas(edges), areas(edges))
+    for each, row in zip(boxes, nested, strict=True):
+        others = (boxes[index] for index in np.flatnonzero(row))
+        beaten = any(other.label == each.label and other.score > each.score for other in others)
+        yield replace(each, score=each.score / 2) if beaten else each
 
 
 def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
