@@ -53,7 +53,7 @@ class Calibration(NamedTuple):
 
 
 # benchmarks/musti_calibration.py prints this line.
-CALIBRATION = Calibration(1.175, 0.839, 29.116, 0.046, 0.857)
+CALIBRATION = Calibration(1.358, 1.695, 21.077, 0.049, 0.831)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def photographs():
-    """Real photographs that scikit-image ships."""
+    """Two real photographs that scikit-image ships."""
     folder = Path(str(files("skimage"))) / "data"
     return {"coffee": folder / "coffee.png", "cat": folder / "chelsea.png"}
 

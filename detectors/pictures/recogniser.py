@@ -13,10 +13,10 @@ from detectors import saved
 from detectors.pictures.boxes import Box, Detection, areas, intersections
 from detectors.pictures.siglip import SIGLIP, Siglip, Vectors
 
-VERSION = 2  # raise it when the same picture would give other findings
+VERSION = 3  # raise it when the same picture would give other findings
 
 WHOLE = Box(0, 0, 1, 1)
-TILES = [Box(x, y, x + 0.55, y + 0.55) for y in (0, 0.45) for x in (0, 0.45)]
+TILES = [Box(x, y, x + 0.4, y + 0.4) for y in (0, 0.3, 0.6) for x in (0, 0.3, 0.6)]
 PROMPTS = ("a painting of {}.", "a photo of {}.", "{}")
 
 # What pictures are full of and nobody searches for. A crop of one is evidence of nothing else.
@@ -58,7 +58,7 @@ class Calibration(NamedTuple):
         return self.slope * evidence + self.intercept
 
 
-CALIBRATION = Calibration(0.89, -3.01)  # recipes/calibrate_recogniser.py prints it
+CALIBRATION = Calibration(0.86, -3.49)  # recipes/calibrate_recogniser.py prints it
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from detectors import runtime, saved
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 STRIDE = 32
 PADDING = (114, 114, 114)
 CHECKPOINT_SIZE = 640  # what ultralytics trains at
+ZOOMS = (1, 0.5)  # trained on windows, the network knows a large thing best from afar
 MIN_SCORE = 0.01
 MAX_CANDIDATES = 600
 MAX_OVERLAP = 0.5
@@ -38,21 +40,24 @@ class Yolo:
 
     def detect(self, image: Image.Image) -> list[Detection]:
         """One box for each thing, best first, under its likeliest class."""
-        scale = self.settings.size / max(image.size)
-        width, height = (max(round(side * scale), 1) for side in image.size)
-        border = (0, 0, -width % STRIDE, -height % STRIDE)
-        pixels = ImageOps.expand(image.resize((width, height)), border, PADDING)
-        cells = self.run(np.asarray(pixels)[None])[0].T
+        cells = np.vstack([self._cells(image, self.settings.size * zoom) for zoom in ZOOMS])
         scores = cells[:, 4:].max(axis=1)
         best = np.argsort(-scores)[: min(MAX_CANDIDATES, int((scores >= MIN_SCORE).sum()))]
-        cells, scores = cells[best], scores[best]
-        centres, sizes = cells[:, :2] / (width, height), cells[:, 2:4] / (width, height)
-        boxes = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
-        labels = [self.settings.classes[index] for index in cells[:, 4:].argmax(axis=1)]
+        boxes, scores = cells[best, :4], scores[best]
+        labels = [self.settings.classes[index] for index in cells[best, 4:].argmax(axis=1)]
         return [
             Detection(labels[index], float(scores[index]), Box(*boxes[index].tolist()))
             for index in suppress(boxes, scores, MAX_OVERLAP)
         ]
+
+    def _cells(self, image: Image.Image, size: float) -> NDArray[np.float64]:
+        """A row for each cell of the network's grids: a box's edges, and each class's score."""
+        width, height = (max(round(side * size / max(image.size)), 1) for side in image.size)
+        border = (0, 0, -width % STRIDE, -height % STRIDE)
+        pixels = ImageOps.expand(image.resize((width, height)), border, PADDING)
+        cells = self.run(np.asarray(pixels)[None])[0].T
+        centres, sizes = cells[:, :2] / (width, height), cells[:, 2:4] / (width, height)
+        return np.hstack([centres - sizes / 2, centres + sizes / 2, cells[:, 4:]]).clip(0, 1)
 
     @cached_property
     def settings(self) -> DetectorSettings:

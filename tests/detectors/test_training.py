@@ -1,5 +1,6 @@
 import json
 import random
+from importlib.resources import files
 
 import pytest
 import torch
@@ -84,14 +85,14 @@ def test_a_detector_learns_boxes_from_yolo_data(smellkg, tmp_path):
     assert overlaps(best.box, picture.objects[0].box).item() > 0.5
 
 
-def test_an_ultralytics_checkpoint_finds_what_its_network_does(photographs, tmp_path):
+def test_an_ultralytics_checkpoint_finds_what_its_network_does(tmp_path):
     from detectors.pictures.yolo_network import load_trained
 
     shipped = Yolo()
     model = load_trained(shipped.path, len(shipped.settings.classes)).model
     model.names = dict(enumerate(shipped.settings.classes))
     torch.save({"model": model.half(), "train_args": {}}, tmp_path / "yolo.pt")
-    image = Image.open(photographs["coffee"]).convert("RGB")
+    image = Image.open(files("sklearn") / "datasets/images/flower.jpg")
     theirs, ours = Yolo(tmp_path / "yolo.pt").detect(image), shipped.detect(image)[0]
     same = [each.box for each in theirs[:5] if each.label == ours.label]
     assert overlaps(same, ours.box).max() > 0.6
