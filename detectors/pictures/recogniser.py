@@ -167,7 +167,7 @@ def _doubt_nested(boxes: list[Detection]) -> Iterator[Detection]:
 
 
 def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (1 + np.tanh(logits / 2)) / 2
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
 
 def _logit(probability: float) -> float:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 STRIDE = 32
 PADDING = (114, 114, 114)
-CHECKPOINT_SIZE = 640  # what ultralytics trains at
 ZOOMS = (1, 0.5)  # trained on windows, the network knows a large thing best from afar
 MIN_SCORE = 0.01
 MAX_CANDIDATES = 600
@@ -63,12 +62,12 @@ class Yolo:
     def settings(self) -> DetectorSettings:
         if self.path.is_dir():
             return saved.read_settings(self.path, DetectorSettings)
-        classes = runtime.cache_path("detector-classes", self.version)
-        if not classes.exists():
+        kept = runtime.cache_path("detector-settings", self.version)
+        if not kept.exists():
             from detectors.pictures.yolo_network import load_ultralytics
 
-            classes.write_text(json.dumps(load_ultralytics(self.path)[1]))
-        return DetectorSettings(json.loads(classes.read_bytes()), CHECKPOINT_SIZE)
+            kept.write_text(json.dumps(load_ultralytics(self.path)[1:]))
+        return DetectorSettings(*json.loads(kept.read_bytes()))
 
     @cached_property
     def run(self) -> runtime.Run:
@@ -80,7 +79,7 @@ class Yolo:
         if self.path.is_dir():
             network = load_trained(self.path, len(self.settings.classes))
         else:
-            network, _ = load_ultralytics(self.path)
+            network = load_ultralytics(self.path)[0]
         network.model.model[-1].dynamic = True  # or the trace would fix the picture's shape
         pixels = np.asarray(Image.radial_gradient("L").convert("RGB"))[None]
         return network, (pixels[:, :192, :224].copy(),), (pixels,)

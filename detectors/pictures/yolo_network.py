@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import torch
 from PIL import Image
 from safetensors.torch import load_file
@@ -74,12 +75,12 @@ def load_trained(folder: Path, classes: int) -> YoloNetwork:
     return network
 
 
-def load_ultralytics(path: Path) -> tuple[YoloNetwork, list[str]]:
-    """A checkpoint that ultralytics wrote, and its class names."""
+def load_ultralytics(path: Path) -> tuple[YoloNetwork, list[str], int]:
+    """A checkpoint that ultralytics wrote, its class names, and the size it was trained at."""
     try:
         model, _ = load_checkpoint(str(path.resolve()))
     except Exception as error:  # unpickling can raise anything
         raise DetectorError(f"{path}: ultralytics cannot load it ({error})") from error
     if model.task != "detect" or model.end2end:
         raise DetectorError(f"{path}: not a YOLO detector with an ordinary head")
-    return YoloNetwork(model), list(model.names.values())
+    return YoloNetwork(model), list(model.names.values()), int(np.max(model.args["imgsz"]))

@@ -86,7 +86,8 @@ class Graph:
     def _vocabulary_quads(self) -> Iterator[Quad]:
         graph = self.describer.graph("vocabulary")
         links = related_triples(self.describer.vocabulary, self._learnt, self._base_url)
-        for each in (*read_concepts(self._own_concepts), *read_skos(ONTOLOGY), *links):
+        stated = [*read_concepts(self._own_concepts), *read_skos(ONTOLOGY)]
+        for each in (*(quad.triple for quad in stated), *links):
             yield Quad(each.subject, each.predicate, each.object, graph)
 
     def _item_quads(self, ids: list[str]) -> Iterator[Quad]:

@@ -91,7 +91,7 @@ def test_an_ultralytics_checkpoint_finds_what_its_network_does(tmp_path):
     shipped = Yolo()
     model = load_trained(shipped.path, len(shipped.settings.classes)).model
     model.names = dict(enumerate(shipped.settings.classes))
-    torch.save({"model": model.half(), "train_args": {}}, tmp_path / "yolo.pt")
+    torch.save({"model": model.half(), "train_args": {"imgsz": 512}}, tmp_path / "yolo.pt")
     image = Image.open(files("sklearn") / "datasets/images/flower.jpg")
     theirs, ours = Yolo(tmp_path / "yolo.pt").detect(image), shipped.detect(image)[0]
     same = [each.box for each in theirs[:5] if each.label == ours.label]
