@@ -69,11 +69,11 @@ def main() -> None:
     new_both = [pair for pair in new_pictures if pair.text not in texts]
     for title, subset in [
         ("All pairs", pairs),
-        ("Pairs whose picture nothing was tuned on", new_pictures),
+        ("Pairs whose picture nothing was fitted to", new_pictures),
         ("Of those, pairs whose sentence the linker was not tuned on", new_both),
     ]:
         print(f"{title} ({len(subset)}):\n\n{comparison(subset, runs)}\n")
-    print("The unfitted probabilities, on pictures that nothing was tuned on:\n")
+    print("The unfitted probabilities, on pictures that nothing was fitted to:\n")
     print(reliability(new_pictures, runs[UNFITTED]))
 
 

@@ -8,6 +8,8 @@ from detectors.text.words import fold, modernise
 from smellkg.dates import years
 from smellkg.records import Finding, Item, Observation, Passage, Picture
 
+LOCATED = 0.3  # a picture that shows where the thing is comes before one that does not
+
 
 class Entry(NamedTuple):
     words: str
@@ -27,7 +29,7 @@ def index(item: Item, finding: Finding) -> Entry:
             tones = {("tone", smell.hedonic) for smell in finding.smells if smell.hedonic}
         case Picture():
             text = f"{item.title} {description.author or ''}"
-            weights = [(sighting.concept, sighting.score + 1) for sighting in finding.sightings]
+            weights = [(s.concept, s.score + 1 + LOCATED * bool(s.box)) for s in finding.sightings]
         case Observation():
             text = f"{finding.observed} {finding.result}"
             weights = [(finding.concept, (finding.confidence or 0) + 1)]
