@@ -13,7 +13,7 @@ LOCATED = 0.3  # a picture that shows where the thing is comes before one that d
 
 class Entry(NamedTuple):
     words: str
-    evidence: dict[str, float]  # each concept's confidence, plus 1 unless it is only mentioned
+    evidence: dict[str, float]  # each concept's rank: 1 or more, unless it is only mentioned
     facets: set[tuple[str, str]]
 
 

@@ -31,7 +31,7 @@ CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT NOT NULL U
 CREATE TABLE evidence (
     concept TEXT NOT NULL,
     finding INTEGER NOT NULL REFERENCES findings ON DELETE CASCADE,
-    weight REAL NOT NULL,       -- the confidence, plus 1 unless the concept is only mentioned
+    weight REAL NOT NULL,       -- for ranking: 1 or more, unless the concept is only mentioned
     PRIMARY KEY (concept, finding)
 ) WITHOUT ROWID;
 CREATE INDEX evidence_by_finding ON evidence (finding);

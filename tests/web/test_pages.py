@@ -181,8 +181,13 @@ def test_concepts_added_while_serving_have_their_own_addresses(tmp_path):
     collection = Collection.create(tmp_path / "collection")
     client = create_app(collection).test_client()
     assert client.get("/concept/wet-slate").status_code == 404
-    (tmp_path / "own.csv").write_text("label,broader\nWet slate,stone\nrose!,stone\n", "utf-8")
+    (tmp_path / "own.csv").write_text("label,broader\nWet slate,stone\n", "utf-8")
     collection.add_concepts(tmp_path / "own.csv")
+    (tmp_path / "namesake.ttl").write_text(
+        "@prefix skos: <http://www.w3.org/2004/02/skos/core#> ."
+        f'<{collection.base_url}concept/rose%21> a skos:Concept ; skos:prefLabel "rose!"@en .'
+    )
+    collection.add_concepts(tmp_path / "namesake.ttl")
     concepts = client.get("/concepts.json").json["concepts"]
     assert len({concept["page"] for concept in concepts}) == len(concepts)
     for concept in concepts[-2:]:
