@@ -22,7 +22,7 @@ from transformers import OwlViTForObjectDetection, OwlViTProcessor
 
 from detectors import hub
 from detectors.pictures.annotations import AnnotatedPicture, read_boxes
-from detectors.pictures.boxes import Box, Detection, areas, intersections, suppress
+from detectors.pictures.boxes import Box, Detection, nested, suppress
 from detectors.pictures.opening import open_picture
 from detectors.pictures.siglip import Siglip
 from detectors.training import FAST_BFLOAT16
@@ -114,8 +114,7 @@ class Teachers:
 def _best(boxes: np.ndarray, agreement: np.ndarray) -> Iterator[Detection]:
     """Without the parts of, and the groups around, a better box of the same class."""
     labels, scores = agreement.argmax(axis=1), agreement.max(axis=1)
-    nested = intersections(boxes, boxes) > 0.7 * np.minimum.outer(areas(boxes), areas(boxes))
-    clashes = nested & (labels[:, None] == labels)
+    clashes = nested(boxes) & (labels[:, None] == labels)
     kept: list[int] = []
     for index in np.argsort(-scores):
         if scores[index] >= MIN_AGREEMENT and not clashes[index, kept].any():

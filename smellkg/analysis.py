@@ -5,7 +5,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from smellkg.matching import MIN_SIGHTING, Match, in_modern_type, match
+from detectors.text.words import in_modern_type
+from smellkg.matching import MIN_SIGHTING, Match, match
 from smellkg.records import MIN_SCORE, Model, Passage, Picture
 from smellkg.vocabulary import Vocabulary, load_vocabulary
 

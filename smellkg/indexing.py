@@ -1,10 +1,9 @@
 """What search knows about a finding."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from detectors.text.words import fold, modernise
+from detectors.text.words import searchable
 from smellkg.dates import years
 from smellkg.records import Finding, Item, Observation, Passage, Picture
 
@@ -37,11 +36,6 @@ def index(item: Item, finding: Finding) -> Entry:
     own = {(name, value) for name, value in description.facets.items() if name != "kind"}
     strongest = dict(sorted(weights))
     return Entry(" ".join(searchable(text)), strongest, {("kind", item.kind), *known, *tones, *own})
-
-
-def searchable(text: str) -> list[str]:
-    """The text's words in modern type, without case or accents."""
-    return re.findall(r"[^\W_]+", fold(modernise(text)))
 
 
 @lru_cache(1024)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from detectors.text.words import modernise
+from detectors.text.words import in_modern_type
 from smellkg.records import Passage, Sighting
 from smellkg.related import specificity, stated_weight
 from smellkg.vocabulary import Vocabulary
@@ -49,7 +49,7 @@ class Calibration(NamedTuple):
         logit = self.slope * math.log(score / (1 - score)) + self.intercept
         if similarity is not None:
             logit += self.similarity_weight * (similarity - self.usual_similarity)
-        return (1 + math.tanh(logit / 2)) / 2
+        return from_log_odds(logit)
 
 
 # benchmarks/musti_calibration.py prints this line.
@@ -119,6 +119,10 @@ def match(
     return Match(shared, ranked[0].strength if ranked else 0.0)
 
 
+def from_log_odds(logit: float) -> float:
+    return (1 + math.tanh(logit / 2)) / 2  # the sigmoid, in a form that cannot overflow
+
+
 def reason(shared: SharedSmell, vocabulary: Vocabulary) -> str:
     label, seen = vocabulary[shared.concept].label, vocabulary[shared.sighting.concept].label
     if shared.named == shared.concept:
@@ -150,10 +154,6 @@ def surest(sightings: Sequence[Sighting], vocabulary: Vocabulary) -> dict[str, S
             concepts = [sighting.concept, *vocabulary.ancestors(sighting.concept)]
             seen |= dict.fromkeys(concepts, sighting)
     return seen
-
-
-def in_modern_type(quotation: str) -> str:
-    return " ".join(modernise(quotation).split())
 
 
 def _close_to(

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from detectors.text.words import searchable
 from smellkg.database import Database
 from smellkg.errors import SmellKGError
-from smellkg.indexing import searchable
 from smellkg.records import Finding, Item
 from smellkg.related import Link
 from smellkg.vocabulary import Concept, Vocabulary

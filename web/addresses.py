@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 
 from flask import request, url_for
 
-from smellkg.indexing import searchable
+from detectors.text.words import searchable
 from smellkg.records import Finding, Item, Passage
 from smellkg.vocabulary import Concept, Vocabulary
 from web import current

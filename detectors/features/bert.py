@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from detectors import hub, runtime
 from detectors.text.pieces import Splitter, Window, batched, padded
+from detectors.text.settings import MULTILINGUAL_BERT
 from detectors.text.words import Word, words
 
 if TYPE_CHECKING:
     import torch
-
-BERT = "google-bert/bert-base-multilingual-cased"
 
 
 class Bert:
@@ -34,14 +33,14 @@ class Bert:
 
     @cached_property
     def _splitter(self) -> Splitter:
-        return Splitter(BERT)
+        return Splitter(MULTILINGUAL_BERT)
 
     @cached_property
     def _run(self) -> runtime.Run:
-        return runtime.load("word-encoder", hub.revision(BERT), self._build)
+        return runtime.load("word-encoder", hub.revision(MULTILINGUAL_BERT), self._build)
 
     def _build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.features.networks import BertNetwork
 
         windows = self._windows(["lemon", "Rosenduft", "une odeur de tabac froid"])
-        return BertNetwork(hub.locate(BERT)), padded(windows[:2]), padded(windows)
+        return BertNetwork(hub.locate(MULTILINGUAL_BERT)), padded(windows[:2]), padded(windows)

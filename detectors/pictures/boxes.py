@@ -62,6 +62,12 @@ def overlaps(first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
     return shared / (areas(first)[:, None] + areas(second) - shared + 1e-12)
 
 
+def nested(boxes: ArrayLike) -> NDArray[np.bool_]:
+    """For each pair of boxes, whether most of the smaller lies inside the larger."""
+    sizes = areas(boxes)
+    return np.asarray(intersections(boxes, boxes) > 0.7 * np.minimum.outer(sizes, sizes))
+
+
 def suppress(boxes: ArrayLike, scores: ArrayLike, overlap: float) -> list[int]:
     """Indexes of the boxes, best first, without those that a better one overlaps."""
     clashes = overlaps(boxes, boxes) > overlap

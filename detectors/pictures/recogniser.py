@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from detectors import saved
-from detectors.pictures.boxes import Box, Detection, areas, intersections
+from detectors.pictures.boxes import Box, Detection, nested
 from detectors.pictures.siglip import SIGLIP, Siglip, Vectors
 
 VERSION = 3  # raise it when the same picture would give other findings
@@ -159,8 +159,7 @@ def _worth_judging(proposals: Sequence[Detection]) -> list[Detection]:
 def _doubt_nested(boxes: list[Detection]) -> Iterator[Detection]:
     """A box inside or around a better one of its name is more often a part of it, or a group."""
     edges = np.array([each.box for each in boxes])
-    nested = intersections(edges, edges) > 0.7 * np.minimum.outer(areas(edges), areas(edges))
-    for each, row in zip(boxes, nested, strict=True):
+    for each, row in zip(boxes, nested(edges), strict=True):
         others = (boxes[index] for index in np.flatnonzero(row))
         beaten = any(other.label == each.label and other.score > each.score for other in others)
         yield replace(each, score=each.score / 2) if beaten else each

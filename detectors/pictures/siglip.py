@@ -1,9 +1,7 @@
 """Pictures and phrases as vectors in one space, by SigLIP 2."""
 
 import json
-import sqlite3
 from collections.abc import Sequence
-from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +13,7 @@ from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from detectors import hub, runtime
+from detectors.memory import recall_vectors
 from detectors.pictures.boxes import Box
 
 if TYPE_CHECKING:
@@ -45,17 +44,7 @@ class Siglip:
 
     def embed_prompts(self, prompts: Sequence[str]) -> Vectors:
         """As `embed_phrases`, but kept on disk: for phrases that every run needs."""
-        path = runtime.cache_path("prompts", hub.revision(self.model))
-        with closing(sqlite3.connect(path, timeout=60)) as store, store:
-            store.execute("CREATE TABLE IF NOT EXISTS vectors (prompt PRIMARY KEY, vector)")
-            known = dict(store.execute("SELECT prompt, vector FROM vectors"))
-            if new := sorted(set(prompts) - known.keys()):
-                added = dict(
-                    zip(new, map(np.ndarray.tobytes, self.embed_phrases(new)), strict=True)
-                )
-                store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", added.items())
-                known |= added
-        return np.stack([np.frombuffer(known[prompt], np.float32) for prompt in prompts])
+        return recall_vectors(("prompt", hub.revision(self.model)), prompts, self.embed_phrases)
 
     @cached_property
     def run_pictures(self) -> runtime.Run:

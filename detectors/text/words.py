@@ -48,6 +48,16 @@ def fold(form: str) -> str:
     return unicodedata.normalize("NFD", form.casefold()).translate(_UNACCENTED)
 
 
+def in_modern_type(quotation: str) -> str:
+    """On one line, for showing."""
+    return " ".join(modernise(quotation).split())
+
+
+def searchable(text: str) -> list[str]:
+    """The text's words in modern type, without case or accents."""
+    return re.findall(r"[^\W_]+", fold(modernise(text)))
+
+
 def sentences(text: str) -> Iterator[Span]:
     """Spans that hold every word once. A very long sentence is cut between clauses."""
     start = 0

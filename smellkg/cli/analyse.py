@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from detectors.text.words import modernise
+from detectors.text.words import in_modern_type
 from smellkg import Analyst, json_output, matching
 from smellkg.cli.options import Problems, json_option, print_json, with_analyst
 from smellkg.errors import SmellKGError
@@ -153,7 +153,7 @@ def _progress(sources: list["Source"]) -> Iterator["Source"]:
 
 def _print_passage(name: str, passage: Passage, analyst: Analyst) -> None:
     def quoted(start: int, end: int) -> str:
-        return " ".join(modernise(passage.text[start:end]).split())
+        return in_modern_type(passage.text[start:end])
 
     click.echo(f"{name}:{passage.start}  {quoted(0, len(passage.text))}")
     for smell in passage.smells:

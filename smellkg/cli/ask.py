@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from detectors.text.words import modernise
+from detectors.text.words import in_modern_type
 from smellkg import Collection, Models
 from smellkg.cli.options import collection_option, json_option, print_json, print_message
 from smellkg.graph import queries
@@ -125,7 +125,7 @@ def export(folder: Path, syntax: str) -> None:
 def _summary(hit: Hit, vocabulary: Vocabulary) -> str:
     match hit.finding:
         case Passage(text=text):
-            return " ".join(modernise(text).split())
+            return in_modern_type(text)
         case Picture(sightings=sightings):
             return ", ".join(dict.fromkeys(vocabulary[each.concept].label for each in sightings))
         case Observation() as observation:

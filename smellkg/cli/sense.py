@@ -17,7 +17,6 @@ from smellkg.cli.sense_options import (
     finish,
     pair_option,
     print_table,
-    print_text,
     study_options,
 )
 from smellkg.errors import USER_ERRORS, SmellKGError, one_line
@@ -58,7 +57,7 @@ def evaluate(request: Request, report: Path | None, as_json: bool) -> None:
         print_json(result.summary())
     else:
         print_table(score_table(result))
-        print_text("\n".join(["", *remarks(result), *result.notes]))
+        click.echo("\n".join(["", *remarks(result), *result.notes]))
     if report:
         write_report(result, report)
     finish(result.notes if as_json else [], result.problems)
@@ -137,7 +136,7 @@ def predict(
         if as_json:
             print_json(_as_json(prediction))
         else:
-            print_text(_as_line(prediction))
+            click.echo(_as_line(prediction))
     if corrected := sum(prediction.corrected for prediction in predictions):
         print_message(f"{corrected} recordings had drifted, and were corrected as a batch.")
     if attach and predictions:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from smellkg.cli.options import json_option, print_json, print_message
-from smellkg.cli.sense_options import OUTPUT, PATH, file_options, finish, print_table, print_text
+from smellkg.cli.sense_options import OUTPUT, PATH, file_options, finish, print_table
 from smellkg.errors import SmellKGError
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def inspect(
             output.write_text(text, encoding="utf-8-sig")  # the mark tells Excel the encoding
             print_message(f"Wrote {output}. Check its labels, and add columns such as the day.")
         else:
-            print_text(text.rstrip())
+            click.echo(text.rstrip())
         finish([], problems)
         return
     recordings = inspection.read_file(path, instrument, settings)
@@ -69,9 +69,9 @@ def inspect(
 
 
 def _print_summary(summary: "Summary") -> None:
-    print_text(f"{summary.file}: {summary.kind}, {summary.shape}")
+    click.echo(f"{summary.file}: {summary.kind}, {summary.shape}")
     for name, values in list(summary.about.items())[:_MOST_LINES]:
-        print_text(f"{name}: {values}")
+        click.echo(f"{name}: {values}")
     if summary.channels:
         rows = [
             [
@@ -81,8 +81,8 @@ def _print_summary(summary: "Summary") -> None:
             ]
             for c in summary.channels
         ]
-        print_text("")
+        click.echo("")
         print_table([["", "", "min", "median", "max"], *rows], text_columns=2)
     faults = [f"  {fault}" for fault in summary.faults[:_MOST_LINES]]
     more = [f"  and {len(summary.faults) - _MOST_LINES} more"] * (len(summary.faults) > _MOST_LINES)
-    print_text("\n".join(["", "Faults:" if faults else "No faults found.", *faults, *more]))
+    click.echo("\n".join(["", "Faults:" if faults else "No faults found.", *faults, *more]))

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from smellkg.cli.options import print_message
+from smellkg.cli.options import Command, print_message
 
 if TYPE_CHECKING:
     from sensing.design import Design
     from sensing.study import Study
-
-Command = Callable[..., None]
 
 PATH = click.Path(path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -122,11 +120,6 @@ def _listed(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(",") if name.strip())
 
 
-def print_text(text: str) -> None:
-    """As UTF-8, so that a pipe on Windows takes any label."""
-    click.echo(text.encode(errors="replace"))
-
-
 def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -134,7 +127,7 @@ def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
             cell.ljust(width) if n < text_columns else cell.rjust(width)
             for n, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
-        print_text("  ".join(cells).rstrip())
+        click.echo("  ".join(cells).rstrip())
 
 
 def finish(notes: Iterable[str], problems: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pyoxigraph import Literal, NamedNode, Triple
 
 from detectors.text.frames import SMELL_WORD
-from detectors.text.words import modernise
+from detectors.text.words import in_modern_type
 from smellkg.graph.evidence import SmellEvent, annotation
 from smellkg.graph.terms import (
     CRM,
@@ -126,5 +126,4 @@ class PassageTriples:
         )
 
     def _words(self, span: Span) -> Literal:
-        words = modernise(self.passage.text[slice(*span)]).split()
-        return text(" ".join(words), self.passage.language)
+        return text(in_modern_type(self.passage.text[slice(*span)]), self.passage.language)

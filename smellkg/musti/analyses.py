@@ -1,20 +1,22 @@
 """What the models make of a text or a picture, worked out once for each content and version."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 import msgspec
 import numpy as np
 
 from detectors import hub
-from detectors.features.bert import BERT, Bert
+from detectors.features.bert import Bert
 from detectors.features.resnet import RESNET, ResNet
+from detectors.memory import packed, recall, recall_vectors
 from detectors.pictures.opening import open_picture
 from detectors.pictures.siglip import Vectors
+from detectors.text.settings import MULTILINGUAL_BERT
+from detectors.text.words import in_modern_type
 from smellkg.analysis import Analyst
 from smellkg.files import content_digest
-from smellkg.matching import MIN_SIGHTING, in_modern_type
-from smellkg.musti.memory import recall
+from smellkg.matching import MIN_SIGHTING
 from smellkg.records import Model, Passage, Sighting
 from smellkg.sources import Source
 
@@ -47,7 +49,7 @@ class Analyses:
 
         def view(_: list[str]) -> list[bytes]:
             viewed = self.analyst.viewer.view(picture, MIN_SIGHTING)
-            return [msgspec.msgpack.encode((viewed.picture.sightings, _packed(viewed.embedding)))]
+            return [msgspec.msgpack.encode((viewed.picture.sightings, packed(viewed.embedding)))]
 
         models = self._using(*self.analyst.picture_models), self._siglip, MIN_SIGHTING
         [kept] = recall(models, [self._digest(picture.path)], view)
@@ -56,16 +58,16 @@ class Analyses:
 
     def siglip_vector(self, text: str) -> Vectors:
         embed = self.analyst.viewer.encoder.embed_phrases
-        return _vectors(("phrase", self._siglip), [in_modern_type(text)], embed).ravel()
+        return recall_vectors(("phrase", self._siglip), [in_modern_type(text)], embed).ravel()
 
     def bert_vectors(self, texts: Sequence[str]) -> Vectors:
-        return _vectors(self._using(self._bert_model), texts, self._bert.embed)
+        return recall_vectors(self._using(self._bert_model), texts, self._bert.embed)
 
     def resnet_vector(self, picture: Source) -> Vectors:
         def embed(_: list[str]) -> Vectors:
             return self._resnet.embed([open_picture(picture.path, picture.location).image])
 
-        return _vectors(
+        return recall_vectors(
             self._using(self._resnet_model), [self._digest(picture.path)], embed
         ).ravel()
 
@@ -79,19 +81,10 @@ class Analyses:
 
     @cached_property
     def _bert_model(self) -> Model:
-        return Model(BERT, hub.locate(BERT).name)  # a hub model's folder is named for its commit
+        return Model(
+            MULTILINGUAL_BERT, hub.locate(MULTILINGUAL_BERT).name
+        )  # a hub model's folder is named for its commit
 
     @cached_property
     def _resnet_model(self) -> Model:
         return Model(RESNET, hub.locate(RESNET).name)
-
-
-def _vectors(
-    models: object, inputs: Sequence[str], embed: Callable[[list[str]], Vectors]
-) -> Vectors:
-    kept = recall(models, inputs, lambda new: [_packed(vector) for vector in embed(new)])
-    return np.stack([np.frombuffer(each, np.float32) for each in kept])
-
-
-def _packed(vector: Vectors) -> bytes:
-    return vector.astype(np.float32).tobytes()

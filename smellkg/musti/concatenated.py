@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from detectors.pictures.siglip import Vectors
-from smellkg.matching import THRESHOLD, in_modern_type
+from detectors.text.words import in_modern_type
+from smellkg.matching import THRESHOLD, from_log_odds
 from smellkg.musti.matcher import Answer, Example, Matcher
 
 # The paper gives none of these.
@@ -27,7 +28,7 @@ class ConcatenatedMatcher(Matcher):
         features = (_features(example) - weights["mean"]) / weights["scale"]
         hidden = (weights["hidden.weight"] @ features + weights["hidden.bias"]).clip(0)
         logit = (weights["output.weight"] @ hidden + weights["output.bias"]).item()
-        probability = float(1 + np.tanh(logit / 2)) / 2
+        probability = from_log_odds(float(logit))
         return Answer(probability >= THRESHOLD, probability=round(probability, 4))
 
     def fit(self, examples: Sequence[Example], answers: Sequence[Answer]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from smellkg.matching import THRESHOLD, Named, named_in, reason, surest
+from smellkg.matching import THRESHOLD, Named, from_log_odds, named_in, reason, surest
 from smellkg.musti.folds import disjoint_folds
 from smellkg.musti.matcher import Answer, Example, Matcher
 from smellkg.records import MIN_SCORE, Sighting
@@ -120,7 +120,7 @@ class EvidenceMatcher(Matcher):
             added[clue] += self.settings["weights"].get(name, 0) * clue.value
         ties = [clue for clue in added if clue.sighting and added[clue] > 0]
         tie = max(ties, key=lambda clue: added[clue]).sighting if ties else None
-        return (1 + math.tanh((_log_odds(default) + sum(added.values())) / 2)) / 2, tie
+        return from_log_odds(_log_odds(default) + sum(added.values())), tie
 
 
 def _log_odds(probability: float) -> float:

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
+from detectors.text.words import in_modern_type
 from sensing.tables import read_text
 from smellkg.errors import SmellKGError
 from smellkg.files import written_whole
-from smellkg.matching import in_modern_type
 from smellkg.sources.descriptions import describe_fields
 from smellkg.sources.source import printable
 

@@ -1,13 +1,12 @@
 """Concepts, their hierarchy, and how to find one by name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from detectors.text.words import fold, modernise
+from detectors.text.words import searchable
 
 LANGUAGES = {
     "en": "English",
@@ -155,4 +154,4 @@ def stems(word: str, language: str) -> list[str]:
 
 
 def _key(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", fold(modernise(name))))
+    return " ".join(searchable(name))

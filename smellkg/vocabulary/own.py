@@ -31,18 +31,18 @@ def read_own_concepts(path: Path, vocabulary: Vocabulary, base_url: str) -> list
         triples = list(_from_table(path, vocabulary, base_url))
     else:
         triples = [quad.triple for quad in read_skos(path)]
-    named = {t.subject for t in triples if t.predicate == SKOS.prefLabel}
     typed = {t.subject for t in triples if t.predicate == RDF.type and t.object == SKOS.Concept}
     if not typed:
         raise SmellKGError(f"{path}: has no concepts")
     # So that pictures are searched for a new concept with no more said.
     depicted = {t.subject for t in triples if t.predicate == SKG.depiction}
+    shipped = {NamedNode(concept.iri) for concept in load_vocabulary()}
+    wanting = typed - depicted - shipped
     for triple in list(triples):
-        subject = triple.subject
-        if triple.predicate == SKOS.prefLabel and subject in (named & typed) - depicted:
-            if isinstance(subject, NamedNode) and subject.value not in load_vocabulary():
-                triples.append(Triple(subject, SKG.depiction, triple.object))
-            depicted.add(subject)
+        if triple.predicate == SKOS.prefLabel and triple.subject in wanting:
+            if isinstance(triple.subject, NamedNode):
+                triples.append(Triple(triple.subject, SKG.depiction, triple.object))
+            wanting.remove(triple.subject)
     return triples
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flask import Blueprint, render_template, request
 
-from smellkg.indexing import searchable
+from detectors.text.words import searchable
 from smellkg.json_output import Json, results_json
 from smellkg.search import Results
 from smellkg.vocabulary.concepts import LANGUAGES

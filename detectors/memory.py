@@ -5,6 +5,9 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
+import numpy as np
+from numpy.typing import NDArray
+
 from detectors import runtime
 
 FORMAT = 1  # raise it when what is kept changes its shape
@@ -28,3 +31,14 @@ def recall(
                 rows = [(keys[each], results[each]) for each in new]
                 store.executemany("INSERT OR REPLACE INTO analyses VALUES (?, ?)", rows)
     return [results[each] for each in inputs]
+
+
+def recall_vectors(
+    models: object, inputs: Sequence[str], embed: Callable[[list[str]], NDArray[np.float32]]
+) -> NDArray[np.float32]:
+    kept = recall(models, inputs, lambda new: [packed(vector) for vector in embed(new)])
+    return np.stack([np.frombuffer(each, np.float32) for each in kept])
+
+
+def packed(vector: NDArray[np.float32]) -> bytes:
+    return vector.astype(np.float32).tobytes()
