@@ -1,38 +1,56 @@
 """A collection: a folder of added files, what was found in them, and the graph."""
 
+import hmac
 import io
-import json
+import shutil
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Self
 
 from filelock import FileLock
-from pyoxigraph import NamedNode, RdfFormat, serialize
+from pyoxigraph import NamedNode, RdfFormat, Triple, serialize
 
 from smellkg.analysis import Analyst, Models
-from smellkg.database import Database
+from smellkg.curation.corrections import Corrections
+from smellkg.curation.lists import Lists
 from smellkg.errors import SmellKGError
-from smellkg.files import Files, written_whole
 from smellkg.graph import queries
 from smellkg.graph.guarded import Answer, Limits, answer_within
 from smellkg.graph.store import Graph
 from smellkg.namespaces import PREFIXES
 from smellkg.records import Description, Finding, Item, Observation, Problem
 from smellkg.related import Link, load_learnt, related
-from smellkg.search import Results, evidence_counts, search
+from smellkg.search.results import Order, Page, Results
+from smellkg.storage import removing
+from smellkg.storage.database import Database
+from smellkg.storage.files import Files, written_whole
+from smellkg.storage.folder import (
+    CONCEPTS,
+    DATABASE,
+    FILES,
+    LOCK,
+    RELATED,
+    SETTINGS,
+    initialise,
+    read_base_url,
+)
 from smellkg.vocabulary import Vocabulary, load_vocabulary
 from smellkg.vocabulary.files import read_skos
 
 if TYPE_CHECKING:
+    from detectors.text.meaning import SentenceEncoder
     from smellkg.adding import Report
+    from smellkg.curation.publishing import Selection
+    from smellkg.curation.training_data import Written
+    from smellkg.search.searcher import Searcher
     from smellkg.sources import Source
 
-FORMAT = 1
 MOST_RELATED = 8
 MIN_RELATED = 0.3  # below it, two smells share no more than a large group, such as drinks
-LOCK = "collection.lock"
-SETTINGS = "collection.json"
 DEFAULT_BASE_URL = "http://localhost:8000/"
+
+Filters = Mapping[str, str] | None
 
 
 class Collection:
@@ -41,17 +59,12 @@ class Collection:
     def __init__(self, folder: Path | str, models: Models | None = None) -> None:
         self.folder, self._models = Path(folder), models
         try:
-            settings = json.loads((self.folder / SETTINGS).read_bytes())
-            if settings["format"] > FORMAT:
-                raise SmellKGError(f"{folder} was made by a newer SmellKG; upgrade to open it")
-            self.base_url: str = settings["base_url"]
+            self.base_url = read_base_url((self.folder / SETTINGS).read_bytes(), self.folder)
         except FileNotFoundError:
             raise SmellKGError(f"{folder} is not a collection; `smellkg add` makes one") from None
-        except (json.JSONDecodeError, KeyError, TypeError) as error:
-            raise SmellKGError(f"{self.folder / SETTINGS} is damaged: {error}") from error
-        self.database = Database(self.folder / "collection.sqlite")
-        self.files = Files(self.folder / "files")
-        self._own_concepts = self.folder / "concepts.ttl"
+        self.database = Database(self.folder / DATABASE)
+        self.files = Files(self.folder / FILES)
+        self.lists = Lists(self.database)
         self._analyst: Analyst | None = None
 
     @classmethod
@@ -65,10 +78,29 @@ class Collection:
         except ValueError as error:
             raise SmellKGError(f"{base_url} cannot be a base URL: {error}") from error
         if not (folder / SETTINGS).exists():
-            _initialise(folder, base)
+            initialise(folder, base)
         collection = cls(folder, models)
         if base_url and collection.base_url != base:
             raise SmellKGError(f"{folder} already has the base URL {collection.base_url}")
+        return collection
+
+    @classmethod
+    def restore(cls, backup: Path | str, folder: Path | str, *, replace: bool = False) -> Self:
+        """Make `folder` what the backup holds. A collection with items needs `replace`."""
+        from smellkg.storage.backups import base_url_of, restore_backup
+
+        collection = cls.create(folder, base_url=base_url_of(Path(backup)))
+        with FileLock(collection.folder / LOCK):
+            held = (
+                "SELECT 1 FROM items UNION ALL SELECT 1 FROM imports UNION ALL SELECT 1 FROM lists"
+            )
+            if not replace and collection.database.value(f"{held} LIMIT 1"):
+                raise SmellKGError(
+                    f"{folder} is in use, and restoring would lose what it holds. "
+                    "Choose a new folder, or give --replace."
+                )
+            restore_backup(collection.folder, collection.database, Path(backup))
+        collection._catch_up()
         return collection
 
     @property
@@ -82,26 +114,50 @@ class Collection:
             self._analyst = Analyst(self.vocabulary, self._models)
         return self._analyst
 
+    @property
+    def corrections(self) -> Corrections:
+        return Corrections(self.database, self.vocabulary)
+
+    @property
+    def searcher(self) -> "Searcher":
+        """Suggestions, a concept's portrait, liking and matches."""
+        from smellkg.search.searcher import Searcher
+
+        return Searcher(self.database, self.vocabulary)
+
+    @property
+    def graph(self) -> Graph:
+        concepts, learnt = self._concept_files, load_learnt(self.folder)
+        folder = self.folder / "graph"
+        return Graph(folder, self.database, self.files, self.base_url, concepts, learnt)
+
+    # Adding and removing
+
     def add(
         self,
         *locations: Path | str,
         metadata: Path | None = None,
         on_problem: Callable[[Problem], None] = lambda _: None,
+        scheduler: str | None = None,
     ) -> "Report":
-        """Analyse and store files, folders and URLs. What is already there is left as it is."""
+        """Analyse and store files, folders and URLs. What is already there is left as it is.
+
+        `scheduler` is the address of a Dask cluster to analyse them on.
+        """
         from smellkg.sources import gather
 
-        return self.add_sources(gather(locations, metadata), on_problem)
+        return self.add_sources(gather(locations, metadata), on_problem, scheduler)
 
     def add_sources(
         self,
         sources: Iterable["Source | Problem"],
         on_problem: Callable[[Problem], None] = lambda _: None,
+        scheduler: str | None = None,
     ) -> "Report":
         from smellkg.adding import Adder
 
-        report = Adder(self.database, self.files, self.analyst, on_problem).add(sources)
-        self.graph.snapshot()
+        report = Adder(self, on_problem).add(sources, scheduler)
+        self._catch_up()
         return report
 
     def attach(self, observations: Iterable[tuple[Description, Observation]]) -> int:
@@ -109,77 +165,124 @@ class Collection:
         from smellkg.adding import attach
 
         changed = sum(attach(self.database, *each) for each in observations)
-        self.graph.snapshot()
+        self._catch_up()
         return changed
+
+    def pseudonym(self, participant: str) -> str:
+        """Keyed by a secret of this collection, so that trying names reveals nobody."""
+        name = " ".join(participant.split()).casefold().encode()
+        return (
+            "P-" + hmac.digest(self.database.setting("secret").encode(), name, "sha256").hex()[:10]
+        )
 
     def add_concepts(self, path: Path | str) -> int:
         """Add concepts from a table or a SKOS file, and return how many were new.
 
         Items that are already here are searched for them when they are next added.
         """
-        from smellkg.vocabulary.own import merged, read_own_concepts
+        from smellkg.vocabulary.own import read_own_concepts
 
         before = len(self.vocabulary)
-        triples = read_own_concepts(Path(path), self.vocabulary, self.base_url)
-        with FileLock(self.folder / LOCK):
-            kept = [quad.triple for file in self._concept_files for quad in read_skos(file)]
-            with written_whole(self._own_concepts) as file:
-                serialize(merged(kept, triples), file, RdfFormat.TURTLE, prefixes=PREFIXES)
+        self.keep_concepts(read_own_concepts(Path(path), self.vocabulary, self.base_url))
         return len(self.vocabulary) - before
 
-    def remove(self, *names: Path | str) -> int:
-        """Remove items by id, catalogue id, file, folder or URL, and return how many there were."""
-        ids = []
-        for name in names:
-            if not (found := self.database.ids_of(str(name))):
-                raise SmellKGError(f"{name}: no item has this id or comes from here")
-            ids += found
-        self.database.remove(ids)
-        self.graph.snapshot()
-        return len(set(ids))
+    def keep_concepts(self, triples: list[Triple]) -> None:
+        from smellkg.vocabulary.own import merged
+
+        with FileLock(self.folder / LOCK):
+            kept = [quad.triple for file in self._concept_files for quad in read_skos(file)]
+            with written_whole(self.folder / CONCEPTS) as file:
+                serialize(merged(kept, triples), file, RdfFormat.TURTLE, prefixes=PREFIXES)
+
+    def embed(self, encoder: str | None = None) -> int:
+        """Make passages searchable by meaning, and return how many were not yet. It resumes."""
+        from smellkg.search.resemblance import embed_passages
+
+        name = encoder or self.database.setting("sentence encoder")
+        return embed_passages(self.database, _sentence_encoder(name))
+
+    def remove(
+        self, *names: Path | str, participants: Iterable[str] = (), purge: bool = False
+    ) -> int:
+        """Remove items by id, catalogue id, file, folder or URL, and participants' observations.
+
+        `purge` also erases all that was ever removed or replaced from the collection's files.
+        """
+        pseudonyms = {name: self.pseudonym(name) for name in participants}
+        removed = removing.remove(self.database, map(str, names), pseudonyms)
+        self._catch_up()
+        if purge:
+            with FileLock(self.folder / LOCK):
+                removing.purge(self.database, self.files, self.graph)
+        return removed
+
+    # Asking
 
     def items(self) -> list[Item]:
-        return self.database.items()
+        return list(self.database.items())
 
     def item(self, item_id: str) -> tuple[Item, list[Finding]] | None:
         with self.database.transaction():
             item = self.database.item(item_id)
-            return (item, self.database.findings(item_id)) if item else None
+            return (item, [*self.database.findings(item).values()]) if item else None
+
+    def text(self, item_id: str, start: int, end: int) -> str:
+        """A stretch of a document. It is empty where only the passages are held."""
+        statement = "SELECT text FROM texts WHERE item = ?"
+        return str(self.database.value(statement, item_id) or "")[max(start, 0) : end]
 
     def search(
         self,
         query: str,
-        filters: Mapping[str, str] | None = None,
+        filters: Filters = None,
         limit: int = 20,
         offset: int = 0,
+        order: Order = "best",
         *,
         with_related: bool = False,
     ) -> Results:
         """`query` is words in any of the six languages, or a concept's IRI."""
         links = self.related if with_related else lambda _: []
-        return search(self.database, self.vocabulary, links, query, filters or {}, limit, offset)
+        return self.searcher.search(query, filters or {}, Page(limit, offset, order), links)
 
-    def related(self, iri: str) -> list[Link]:
-        """The smells most like a concept's, by the vocabulary and by what `musti fit` learnt."""
-        links = related(self.vocabulary, load_learnt(self.folder), iri)[:MOST_RELATED]
-        return [link for link in links if link.weight >= MIN_RELATED or link.basis == "learnt"]
+    def passages_like(
+        self,
+        text: str,
+        filters: Filters = None,
+        limit: int = 20,
+        offset: int = 0,
+        order: Order = "best",
+    ) -> Results:
+        """The passages that come nearest to `text` in meaning, of those that have been embedded."""
+        if not (name := self.database.setting("sentence encoder")):
+            raise SmellKGError("no passage can be found by meaning until `smellkg embed` has run")
+        [vector] = _sentence_encoder(name).embed([text])
+        return self.searcher.by_meaning(vector, filters or {}, Page(limit, offset, order))
 
-    def pictures_like(self, example: Path | str, limit: int = 20, offset: int = 0) -> Results:
+    def pictures_like(
+        self,
+        example: Path | str,
+        filters: Filters = None,
+        limit: int = 20,
+        offset: int = 0,
+        order: Order = "best",
+    ) -> Results:
         """The pictures that look most like a picture file, or like a description given as text."""
         from detectors.pictures.opening import open_picture
         from detectors.pictures.recogniser import WHOLE
-        from smellkg.resemblance import nearest_pictures
 
         encoder = self.analyst.viewer.encoder
         if isinstance(example, Path):
             [vector] = encoder.embed_regions(open_picture(example).image, [WHOLE])
         else:
             [vector] = encoder.embed_phrases([example])
-        return nearest_pictures(self.database, encoder.name, vector, limit, offset)
+        page = Page(limit, offset, order)
+        return self.searcher.by_look(encoder.name, vector, filters or {}, page)
 
-    def evidence_counts(self) -> dict[str, dict[str, int]]:
-        """For each concept's IRI, how many findings of each kind do more than mention it."""
-        return evidence_counts(self.database)
+    def related(self, iri: str) -> list[Link]:
+        """The smells most like a concept's, by the vocabulary and by what `musti fit` learnt."""
+        links = related(self.vocabulary, load_learnt(self.folder), iri)[:MOST_RELATED]
+        return [link for link in links if link.weight >= MIN_RELATED or link.basis == "learnt"]
 
     def sparql(
         self, query: str, formats: queries.Formats | None = None, limits: Limits | None = None
@@ -193,39 +296,68 @@ class Collection:
             queries.answer(self.graph.snapshot(), query, formats, content), content.getvalue()
         )
 
+    # Copies
+
     def export(self, output: IO[bytes], syntax: str = "turtle") -> None:
         queries.export(self.graph.snapshot(), syntax, output)
 
+    def public_copy(self, folder: Path | str, selection: "Selection") -> "Collection":
+        """A new collection of the selected findings, to export or to serve."""
+        from smellkg.curation.publishing import copy_selected
+
+        if Path(folder).exists() and any(Path(folder).iterdir()):
+            raise SmellKGError(f"{folder} is not empty; give the copy a folder of its own")
+        copy = Collection.create(folder, base_url=self.base_url)
+        try:
+            for name in (CONCEPTS, RELATED):
+                if (self.folder / name).exists():
+                    shutil.copyfile(self.folder / name, copy.folder / name)
+            copy_selected(self, copy, selection)
+        except BaseException:
+            copy.database.connection.close()
+            shutil.rmtree(copy.folder)
+            raise
+        return copy
+
+    def write_training_data(self, folder: Path | str) -> "Written":
+        from smellkg.curation.training_data import write_training_data
+
+        return write_training_data(self.database, self.files, self.vocabulary, Path(folder))
+
+    def backup(self, archive: Path | str) -> None:
+        from smellkg.storage.backups import write_backup
+
+        with FileLock(self.folder / LOCK):
+            write_backup(self.folder, self.database, Path(archive))
+
+    # Upkeep
+
     def check(self) -> list[str]:
         """What is wrong with the collection: nothing, if it is sound."""
-        from smellkg.checking import faults
+        from smellkg.storage.checking import faults
 
         return list(faults(self.database, self.files, self.graph))
 
     def reindex(self) -> None:
         """Rebuild the search tables and the graph from the items."""
         self.database.reindex()
-        self.graph.rebuild()
+        self._catch_up()
 
-    @property
-    def graph(self) -> Graph:
-        concepts, learnt = self._concept_files, load_learnt(self.folder)
-        return Graph(self.folder / "graph", self.database, self.base_url, concepts, learnt)
+    def _catch_up(self) -> None:
+        """Finish what follows from a change, or from one that was interrupted."""
+        if self.database.has_unread_imports():
+            from smellkg.imports.importer import Importer
+
+            Importer(self).read_items()
+        self.graph.snapshot()
 
     @property
     def _concept_files(self) -> list[Path]:
-        return [self._own_concepts] if self._own_concepts.exists() else []
+        return list(filter(Path.exists, [self.folder / CONCEPTS]))
 
 
-def _initialise(folder: Path, base_url: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    ours = ("collection.", ".")
-    if any(not path.name.startswith(ours) for path in folder.iterdir()):
-        if (folder / SETTINGS).exists():
-            return  # another process has just made it
-        raise SmellKGError(f"{folder} holds other files; a collection needs a folder of its own")
-    with FileLock(folder / LOCK):
-        if not (folder / SETTINGS).exists():
-            Database(folder / "collection.sqlite").create()
-            with written_whole(folder / SETTINGS) as file:
-                file.write(json.dumps({"format": FORMAT, "base_url": base_url}).encode())
+@lru_cache(maxsize=1)
+def _sentence_encoder(name: str | None) -> "SentenceEncoder":
+    from detectors.text.meaning import MINILM, SentenceEncoder
+
+    return SentenceEncoder(name or MINILM)

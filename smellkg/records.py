@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Kind = Literal["text", "picture", "observation"]
+Review = Literal["confirmed", "relinked"]  # by a person, which makes the score 1
 Span = tuple[int, int]
 Box = tuple[int, int, int, int]
 
 MIN_SCORE = 0.5  # a picture shows a concept when that is likelier than not
+UNSCORED = 0.0  # the score of what an import states without one
 
+SMELL_WORD = "Smell_Word"
 # The roles whose words say what a smell is of or like.
 SOURCE, EVOKED, CARRIER = SMELLED_ROLES = "Smell_Source", "Evoked_Odorant", "Odour_Carrier"
 
@@ -46,6 +49,7 @@ class Mention:
     concept: str
     score: float
     partial: bool = False  # only a part of the word names it, as in "Rosenduft"
+    review: Review | None = None
 
     def within(self, span: Span) -> bool:
         return span[0] < self.end and self.start < span[1]
@@ -59,6 +63,7 @@ class Smell:
     score: float
     negated: bool = False
     hedonic: Literal["pleasant", "foul"] | None = None
+    review: Review | None = None
 
 
 @dataclass(frozen=True)
@@ -71,10 +76,11 @@ class Passage:
     smells: tuple[Smell, ...]
     mentions: tuple[Mention, ...]
     page: int | None = None
+    rejected: tuple[str, ...] = ()  # concepts that a person says it does not name
 
     def named(self, smell: Smell, role: str) -> list[Mention]:
         """The mentions in a role of a smell. A word like "Rosenduft" names its own source."""
-        own = smell.roles.get("Smell_Word", []) if role == SOURCE else []
+        own = smell.roles.get(SMELL_WORD, []) if role == SOURCE else []
         return [
             mention
             for mention in self.mentions
@@ -103,15 +109,17 @@ class Sighting:
     concept: str
     score: float
     box: Box | None
+    review: Review | None = None
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A picture's size as it is displayed, and what was seen in it."""
+    """A picture's size as it is displayed (0 if an import does not say), and what it shows."""
 
     width: int
     height: int
     sightings: tuple[Sighting, ...]
+    rejected: tuple[str, ...] = ()  # concepts that a person says it does not show
 
 
 @dataclass(frozen=True)
@@ -126,6 +134,11 @@ class Procedure:
     interval: tuple[float, float]
     baseline: float
     protocol: str  # in words: "5-fold, held out by recording"
+    stimulus_baseline: float | None = None  # of knowing only what was smelled
+
+    @property
+    def beats_baselines(self) -> bool:
+        return self.score > max(self.baseline, self.stimulus_baseline or self.baseline)
 
 
 @dataclass(frozen=True)
@@ -142,6 +155,8 @@ class Observation:
     time: str | None = None  # when it was recorded, in ISO 8601, if the file says
     simulated: bool = False
     signal: dict[str, list[float]] = field(default_factory=dict)  # short curves to plot, by name
+    participant: str | None = None  # a pseudonym
+    reported: str | float | None = None  # what the study says, which is never the prediction
 
     @property
     def confidence(self) -> float | None:
@@ -150,6 +165,7 @@ class Observation:
 
 
 Finding = Passage | Picture | Observation
+Part = Mention | Smell | Sighting  # what a person can correct
 
 
 @dataclass(frozen=True)
@@ -171,7 +187,14 @@ class Item:
     file: str | None = None  # its copy in the collection, named by its content
     models: tuple[Model, ...] = ()
     row: str | None = None  # in a table of texts: its id, or else its number
+    imported_from: str | None = None  # its IRI in the RDF that it came with
+    copied: bool = False  # into a public copy, which has neither its file nor its RDF
 
     @property
     def title(self) -> str:
         return self.description.title or self.name
+
+    @property
+    def is_in_imported_rdf(self) -> bool:
+        """Then the graph has its triples from there, and not from its findings."""
+        return bool(self.imported_from) and not self.copied

@@ -13,8 +13,8 @@ from filelock import FileLock
 from pyoxigraph import NamedNode, Triple
 
 from smellkg.errors import SmellKGError
-from smellkg.files import written_whole
 from smellkg.graph.terms import RDF, SKG, about, below
+from smellkg.storage.files import written_whole
 from smellkg.vocabulary import Concept, Vocabulary
 
 FILE = "related.json"

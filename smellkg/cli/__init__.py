@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 
 import click
 
-from smellkg.cli import analyse, ask, keep, musti, sense, train
+from smellkg.cli import analyse, ask, copies, keep, musti, sense, train
 from smellkg.errors import USER_ERRORS, one_line
 
 
@@ -37,8 +37,9 @@ def main() -> None:
 
 
 for command in (
-    *(keep.add, keep.remove, keep.reindex, keep.check),
-    *(ask.search, ask.sparql, ask.export),
+    *(keep.add, keep.embed, keep.correct, keep.remove, keep.reindex, keep.check),
+    *(ask.search, ask.sparql),
+    *(copies.export, copies.backup, copies.restore),
     *(analyse.read, analyse.detect, analyse.match),
     *(musti.musti, sense.sense, train.train),
 ):

@@ -1,7 +1,6 @@
 """The commands that ask a collection something."""
 
 import os
-import sys
 from pathlib import Path
 
 import click
@@ -12,7 +11,7 @@ from smellkg.cli.options import collection_option, json_option, print_json, prin
 from smellkg.graph import queries
 from smellkg.json_output import results_json
 from smellkg.records import Observation, Passage, Picture
-from smellkg.search import Hit
+from smellkg.search.results import ORDERS, Hit, Order
 from smellkg.vocabulary import Vocabulary
 
 
@@ -33,6 +32,10 @@ from smellkg.vocabulary import Vocabulary
     is_flag=True,
     help="Rank pictures by how they look. QUERY is then a description, or a picture file.",
 )
+@click.option(
+    "--by-meaning", is_flag=True, help="Rank passages by what they mean, once `embed` has run."
+)
+@click.option("--sort", type=click.Choice(ORDERS), default="best", show_default=True)
 @click.option("--encoder", help="For --by-look: the one that the pictures were added with.")
 @json_option
 def search(
@@ -43,6 +46,8 @@ def search(
     where: tuple[str, ...],
     related: bool,
     by_look: bool,
+    by_meaning: bool,
+    sort: Order,
     encoder: str | None,
     as_json: bool,
 ) -> None:
@@ -54,15 +59,19 @@ def search(
     if not all(filters.values()):
         raise click.BadParameter("write it as FACET=VALUE", param_hint="--where")
     collection, typed = Collection(folder, Models(encoder=encoder)), " ".join(query)
-    if not by_look:
-        results = collection.search(typed, filters, limit, offset, with_related=related)
-    elif filters or related:
-        raise click.UsageError("--by-look ranks all pictures, and takes no --where or --related.")
-    else:
+    if related + by_look + by_meaning > 1:
+        raise click.UsageError("Give only one of --related, --by-look and --by-meaning.")
+    if by_look:
         from smellkg.sources.source import kind_of
 
         example = Path(typed) if kind_of(Path(typed)) == "picture" else typed
-        results = collection.pictures_like(example, limit, offset)
+        results = collection.pictures_like(example, filters, limit, offset, sort)
+    elif by_meaning:
+        results = collection.passages_like(typed, filters, limit, offset, sort)
+        if waiting := collection.searcher.passages_without_meaning():
+            print_message(f"{waiting} passages were not searched; `smellkg embed` adds them.")
+    else:
+        results = collection.search(typed, filters, limit, offset, sort, with_related=related)
     if as_json:
         print_json(results_json(results, collection.vocabulary))
         return
@@ -103,23 +112,6 @@ def sparql(query: str, folder: Path, shape: str) -> None:
         click.echo(queries.for_spreadsheets(answer.content), nl=False)
     else:
         click.echo(answer.content, nl=not answer.content.endswith(b"\n"))
-
-
-@click.command()
-@collection_option
-@click.option(
-    "--format",
-    "syntax",
-    default="turtle",
-    type=click.Choice(list(queries.EXPORT_FORMATS)),
-    show_default=True,
-)
-def export(folder: Path, syntax: str) -> None:
-    """Write the whole graph to standard output.
-
-    Example: smellkg export --format nquads > smells.nq
-    """
-    Collection(folder).export(sys.stdout.buffer, syntax)
 
 
 def _summary(hit: Hit, vocabulary: Vocabulary) -> str:

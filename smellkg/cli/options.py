@@ -10,8 +10,8 @@ from typing import Any, Self, TypeVar
 import click
 
 from smellkg import Analyst, Collection, Models
-from smellkg.collection import SETTINGS
 from smellkg.records import Problem
+from smellkg.storage.folder import SETTINGS
 
 Command = Callable[..., None]
 Result = TypeVar("Result")

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from pyoxigraph import NamedNode, Triple
 
 from smellkg.graph.terms import CRM, OA, OD, PROV, RDF, SKG, about, below
+from smellkg.records import Part
 
 
 class SmellEvent(NamedTuple):
@@ -30,13 +31,14 @@ class SmellEvent(NamedTuple):
 
 
 def annotation(
-    node: NamedNode, body: NamedNode, target: NamedNode, score: float, models: Sequence[NamedNode]
+    node: NamedNode, body: NamedNode, target: NamedNode, part: Part, models: Sequence[NamedNode]
 ) -> Iterator[Triple]:
     return about(
         node,
         (RDF.type, OA.Annotation),
         (OA.hasBody, body),
         (OA.hasTarget, target),
-        (SKG.confidence, score),
+        (SKG.confidence, part.score or None),
+        (SKG.review, part.review and getattr(SKG, part.review)),
         *((PROV.wasAttributedTo, model) for model in models),
     )

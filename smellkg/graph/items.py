@@ -53,7 +53,7 @@ class Describer:
         for finding in findings:
             match finding:
                 case Passage():
-                    yield from PassageTriples(node, finding).triples(*models)
+                    yield from PassageTriples(node, finding).triples(models)
                 case Picture():
                     yield from self._picture(node, finding, models)
                 case Observation():
@@ -65,8 +65,8 @@ class Describer:
         yield from about(
             node,
             (RDF.type, CRM.E36_Visual_Item),
-            (SCHEMA.width, picture.width),
-            (SCHEMA.height, picture.height),
+            (SCHEMA.width, picture.width or None),
+            (SCHEMA.height, picture.height or None),
         )
         event = SmellEvent.at(below(node, "smell"))
         if picture.sightings:
@@ -85,7 +85,7 @@ class Describer:
                     target, (RDF.type, MA.MediaFragment), (CRM.P138_represents, concept)
                 )
             evidence = below(node, "sighting", number)
-            yield from annotation(evidence, concept, target, sighting.score, models)
+            yield from annotation(evidence, concept, target, sighting, models)
 
     def _observation(self, node: NamedNode, observation: Observation) -> Iterator[Triple]:
         sample, time = below(node, "sample"), below(node, "time")
@@ -100,6 +100,8 @@ class Describer:
             (SOSA.usedProcedure, procedure),
             (SKG.confidence, observation.confidence),
             (SKG.simulated, observation.simulated or None),
+            (SKG.participant, observation.participant),
+            (SKG.reported, observation.reported),
         )
         yield from about(
             sample, (RDF.type, SOSA.Sample), (SOSA.isSampleOf, NamedNode(observation.concept))
@@ -128,6 +130,7 @@ class Describer:
                     (SKG.scoreLow, procedure.interval[0]),
                     (SKG.scoreHigh, procedure.interval[1]),
                     (SKG.baseline, procedure.baseline),
+                    (SKG.stimulusBaseline, procedure.stimulus_baseline),
                     (SKG.protocol, procedure.protocol),
                 )
 
@@ -153,6 +156,7 @@ def _description(node: NamedNode, item: Item) -> Iterator[Triple]:
         (DCTERMS.rights, description.rights),
         (DCTERMS.identifier, description.catalogue_id),
         (SKG.row, item.row),
+        (PROV.wasDerivedFrom, _link(item.imported_from)),
         (SKG.sample, description.sample or None),
     )
     if description.author:

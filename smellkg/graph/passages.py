@@ -1,10 +1,9 @@
 """A passage as triples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from detectors.text.frames import SMELL_WORD
 from detectors.text.words import in_modern_type
 from smellkg.graph.evidence import SmellEvent, annotation
 from smellkg.graph.terms import (
@@ -21,7 +20,17 @@ from smellkg.graph.terms import (
     labelled,
     text,
 )
-from smellkg.records import CARRIER, EVOKED, SMELLED_ROLES, SOURCE, Passage, Smell, Span
+from smellkg.records import (
+    CARRIER,
+    EVOKED,
+    SMELL_WORD,
+    SMELLED_ROLES,
+    SOURCE,
+    Part,
+    Passage,
+    Smell,
+    Span,
+)
 
 
 class PassageTriples:
@@ -29,8 +38,9 @@ class PassageTriples:
         self.document, self.passage = document, passage
         self.node = below(document, "passage", passage.start)
 
-    def triples(self, tagger: NamedNode, linker: NamedNode) -> Iterator[Triple]:
-        passage = self.passage
+    def triples(self, models: Sequence[NamedNode]) -> Iterator[Triple]:
+        """The first of the `models` found the smells, and the others the mentions."""
+        passage, tagger, linker = self.passage, models[:1], models[1:]
         yield Triple(self.document, CRM.P165_incorporates, self.node)
         yield from about(
             self.node,
@@ -43,11 +53,11 @@ class PassageTriples:
             concept, span = NamedNode(mention.concept), (mention.start, mention.end)
             yield Triple(self.node, SKG.mentions, concept)
             node = below(self.node, "mention", number)
-            yield from self._evidence(node, concept, span, mention.score, linker)
+            yield from self._evidence(node, concept, span, mention, linker)
         for number, smell in enumerate(passage.smells, start=1):
             node, span = below(self.node, "smell", number), smell.roles[SMELL_WORD][0]
             yield Triple(node, RDFS.label, self._words(span))
-            yield from self._evidence(below(node, "evidence"), node, span, smell.score, tagger)
+            yield from self._evidence(below(node, "evidence"), node, span, smell, tagger)
             yield from self._denial(node, smell) if smell.negated else self._event(node, smell)
 
     def _denial(self, node: NamedNode, smell: Smell) -> Iterator[Triple]:
@@ -111,10 +121,10 @@ class PassageTriples:
         return [(below(node, role.lower(), number), span) for number, span in spans]
 
     def _evidence(
-        self, node: NamedNode, body: NamedNode, span: Span, score: float, model: NamedNode
+        self, node: NamedNode, body: NamedNode, span: Span, part: Part, models: Sequence[NamedNode]
     ) -> Iterator[Triple]:
         target, selector = below(node, "target"), below(node, "position")
-        yield from annotation(node, body, target, score, [model])
+        yield from annotation(node, body, target, part, models)
         yield from about(
             target,
             (RDF.type, OA.SpecificResource),

@@ -23,6 +23,15 @@ class Stamp(NamedTuple):
 
     change: int
     edition: str
+    imports: list[str]  # the digests of their files
+
+    def leads_to(self, later: "Stamp") -> bool:
+        """Whether adding imports and rewriting changed items is all that it takes."""
+        return (
+            self.edition == later.edition
+            and self.change <= later.change
+            and set(self.imports) <= set(later.imports)
+        )
 
 
 class Snapshot(NamedTuple):
@@ -39,7 +48,7 @@ class Snapshots:
         try:
             folder = self._published()[-1]
             return Snapshot(folder, Stamp(*json.loads((folder / STAMP).read_bytes())))
-        except (IndexError, FileNotFoundError, json.JSONDecodeError):
+        except (IndexError, FileNotFoundError, json.JSONDecodeError, TypeError):
             return None  # a power cut may leave one without its stamp; it is then made again
 
     def publish(self, stamp: Stamp, write: Callable[[Store], None], *, afresh: bool) -> Path:
@@ -58,6 +67,11 @@ class Snapshots:
             shutil.rmtree(old, ignore_errors=True)  # Windows refuses while a query has it open
         number = int(published[-1].name) + 1 if published else 1
         return draft.rename(self.folder / f"{number:09}")
+
+    def drop_older(self) -> None:
+        """Delete all but the newest, and say so if that fails. Hold `lock` around this."""
+        for old in self._published()[:-1]:
+            shutil.rmtree(old)
 
     def _published(self) -> list[Path]:
         return sorted(self.folder.glob("[0-9]" * 9))

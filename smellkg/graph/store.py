@@ -2,23 +2,35 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from pyoxigraph import Quad, Store
+from pyoxigraph import NamedNode, Quad, Store
 
-from smellkg.database import Database
 from smellkg.graph.snapshots import Snapshots, Stamp
+from smellkg.progress import progress
 from smellkg.related import Link, related_triples
+from smellkg.storage.database import Database
+from smellkg.storage.files import Files
 from smellkg.vocabulary.files import load_vocabulary, read_concepts, read_skos, vocabulary_version
 
 if TYPE_CHECKING:
     from smellkg.graph.items import Describer
 
 VERSION = 1  # raise it when the same findings would give other triples
+FEW_QUADS = 20_000
 ONTOLOGY = Path(__file__).with_name("ontology.ttl")
+
+
+class Update(NamedTuple):
+    """What a copy of the graph elsewhere needs, to catch up with a snapshot."""
+
+    snapshot: Path
+    stamp: Stamp
+    graphs: list[NamedNode] | None  # to be replaced by the snapshot's; None for all of them
 
 
 class Graph:
@@ -26,13 +38,14 @@ class Graph:
         self,
         folder: Path,
         database: Database,
+        files: Files,
         base_url: str,
         own_concepts: list[Path],
         learnt: list[Link],
     ) -> None:
-        self._learnt = learnt
         self._snapshots = Snapshots(folder)
-        self._database, self._base_url, self._own_concepts = database, base_url, own_concepts
+        self._database, self._files = database, files
+        self._base_url, self._own_concepts, self._learnt = base_url, own_concepts, learnt
 
     def snapshot(self) -> Path:
         """The folder of an Oxigraph store that reflects every change so far. Only read it."""
@@ -42,23 +55,33 @@ class Graph:
         with self.in_step() as folder:
             return folder
 
-    def rebuild(self) -> None:
-        with self._snapshots.lock, self._database.transaction():
-            self._publish(since=None)
-
     @contextmanager
     def in_step(self) -> Iterator[Path]:
         """A snapshot that stays, and that the database agrees with, whatever others write."""
         with self._snapshots.lock, self._database.transaction():
             newest, stamp = self._snapshots.newest(), self._stamp()
-            # A snapshot is ahead of the database when that has been restored from a backup.
-            ahead = newest and newest.stamp.change > stamp.change
-            if newest is None or ahead or newest.stamp.edition != stamp.edition:
-                yield self._publish(since=None)
-            elif newest.stamp.change < stamp.change:
-                yield self._publish(since=newest.stamp.change)
-            else:
+            if newest and newest.stamp == stamp:
                 yield newest.folder
+            else:
+                since = newest.stamp if newest and newest.stamp.leads_to(stamp) else None
+                write = partial(self._write, since, stamp)
+                yield self._snapshots.publish(stamp, write, afresh=since is None)
+
+    @contextmanager
+    def update_since(self, since: Stamp | None) -> Iterator[Update]:
+        with self.in_step() as snapshot:
+            stamp = self._stamp()
+            if since is None or not since.leads_to(stamp):
+                yield Update(snapshot, stamp, None)
+                return
+            names = self._database.changed_since(since.change)
+            names += ["imported"] if since.imports != stamp.imports else []
+            names += ["shared"] if names else []
+            yield Update(snapshot, stamp, [self.describer.graph(name) for name in names])
+
+    def drop_older_snapshots(self) -> None:
+        with self.in_step():
+            self._snapshots.drop_older()
 
     @cached_property
     def describer(self) -> "Describer":
@@ -67,21 +90,33 @@ class Graph:
         return Describer(self._base_url, load_vocabulary(*self._own_concepts))
 
     def _stamp(self) -> Stamp:
-        edition = VERSION, vocabulary_version(self._own_concepts), self._base_url, self._learnt
-        return Stamp(self._database.last_change(), sha256(repr(edition).encode()).hexdigest())
+        with self._database.transaction():
+            (era, change), imports = self._database.state(), self._database.imported_files()
+        concepts = vocabulary_version(self._own_concepts)
+        edition = VERSION, era, concepts, self._base_url, self._learnt
+        return Stamp(change, sha256(repr(edition).encode()).hexdigest(), imports)
 
-    def _publish(self, since: int | None) -> Path:
-        changed = self._database.changed_since(since or 0)
+    def _write(self, since: Stamp | None, stamp: Stamp, store: Store) -> None:
+        changed = self._database.changed_since(since.change if since else 0)
+        if since is None:
+            store.bulk_extend(self._vocabulary_quads())
+        else:
+            for graph in filter(store.contains_named_graph, map(self.describer.graph, changed)):
+                store.remove_graph(graph)
+        quads = self._item_quads(changed)
+        # A bulk load leaves a file in every index, which each later query has to look into.
+        first = list(islice(quads, FEW_QUADS))
+        (store.extend if len(first) < FEW_QUADS else store.bulk_extend)(chain(first, quads))
+        if new := [each for each in stamp.imports if since is None or each not in since.imports]:
+            self._load_imports(new, store)
 
-        def write(store: Store) -> None:
-            if since is None:
-                store.bulk_extend(self._vocabulary_quads())
-            else:
-                for item_id in changed:
-                    store.remove_graph(self.describer.graph(item_id))
-            store.bulk_extend(self._item_quads(changed))
-
-        return self._snapshots.publish(self._stamp(), write, afresh=since is None)
+    def _load_imports(self, digests: list[str], store: Store) -> None:
+        files = progress(digests, "Loading RDF", "file")
+        store.bulk_extend(chain.from_iterable(map(self._files.quads, files)))
+        imported = self.describer.graph("imported")
+        for quad in self._vocabulary_quads():  # so that no triple is in two graphs
+            if (twin := Quad(quad.subject, quad.predicate, quad.object, imported)) in store:
+                store.remove(twin)
 
     def _vocabulary_quads(self) -> Iterator[Quad]:
         graph = self.describer.graph("vocabulary")
@@ -91,10 +126,6 @@ class Graph:
             yield Quad(each.subject, each.predicate, each.object, graph)
 
     def _item_quads(self, ids: list[str]) -> Iterator[Quad]:
-        from tqdm import tqdm
-
-        for item_id in tqdm(
-            ids, desc="Writing the graph", unit="item", delay=2, leave=False, disable=None
-        ):
-            if item := self._database.item(item_id):
-                yield from self.describer.quads(item, self._database.findings(item_id))
+        for item_id in progress(ids, "Writing the graph", "item"):
+            if (item := self._database.item(item_id)) and not item.is_in_imported_rdf:
+                yield from self.describer.quads(item, [*self._database.findings(item).values()])

@@ -19,7 +19,8 @@ CRM = _declare(
     "crm",
     """E13_Attribute_Assignment E21_Person E33_Linguistic_Object E36_Visual_Item E39_Actor E53_Place
     E55_Type E70_Thing P7_took_place_at P14_carried_out_by P17_was_motivated_by P67_refers_to
-    P137_exemplifies P138_represents P140_assigned_attribute_to P141_assigned P165_incorporates""",
+    P106_is_composed_of P137_exemplifies P138_represents P140_assigned_attribute_to P141_assigned
+    P165_incorporates""",
 )
 DCTERMS = _declare("dcterms", "identifier rights")
 MA = _declare("ma", "MediaFragment hasFragment")
@@ -33,19 +34,20 @@ OD = _declare(
     """L11_Smell L12_Smell_Emission L13_Olfactory_Experience F1_generated F2_perceived F3_had_source
     F4_had_carrier F5_involved_gesture F6_evoked""",
 )
-PROV = _declare("prov", "SoftwareAgent wasAttributedTo")
-RDF = _declare("rdf", "type value")
+PROV = _declare("prov", "SoftwareAgent wasAttributedTo wasDerivedFrom")
+RDF = _declare("rdf", "Statement object predicate reifies subject type value")
 RDFS = _declare("rdfs", "label")
 SCHEMA = _declare(
     "schema",
-    """PropertyValue additionalProperty artist author dateCreated height inLanguage locationCreated
-    name pagination position url value version width""",
+    """PropertyValue additionalProperty artist author dateCreated height image inLanguage license
+    locationCreated name pagination position url value version width""",
 )
 SKG = _declare(
     "skg",
-    """DeniedSmell SmellLink baseline basis between circumstances confidence deniedSource depiction
-    effect foul hedonic mentions method metric pleasant protocol provenance row sample score
-    scoreHigh scoreLow simulated weight""",
+    """DeniedSmell SmellLink baseline basis between circumstances confidence confirmed
+    deniedSource depiction effect foul hedonic mentions method metric participant pleasant protocol
+    provenance relinked reported review row sample score scoreHigh scoreLow simulated
+    stimulusBaseline weight""",
 )
 SKOS = _declare("skos", "Concept altLabel broader prefLabel")
 SOSA = _declare(
@@ -54,7 +56,7 @@ SOSA = _declare(
     isSampleOf madeBySensor observedProperty phenomenonTime usedProcedure""",
 )
 TIME = _declare("time", "TemporalEntity hasBeginning hasEnd hasTime")
-XSD = _declare("xsd", "gYear")
+XSD = _declare("xsd", "gYear string")
 
 
 def below(parent: NamedNode | str, *steps: object) -> NamedNode:

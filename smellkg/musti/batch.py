@@ -7,7 +7,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from smellkg.analysis import Analyst
-from smellkg.files import content_digest
+from smellkg.storage.files import content_digest
 from smellkg.musti.analyses import Analyses
 from smellkg.musti.examples import Example, examples
 from smellkg.musti.pairs import read_pairs

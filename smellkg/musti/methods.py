@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from smellkg.errors import SmellKGError
-from smellkg.files import written_whole
+from smellkg.storage.files import written_whole
 from smellkg.musti.concatenated import ConcatenatedMatcher, FocalMatcher
 from smellkg.musti.evidence import EvidenceMatcher
 from smellkg.musti.matcher import Matcher

@@ -12,7 +12,7 @@ import msgspec
 from detectors.text.words import in_modern_type
 from sensing.tables import read_text
 from smellkg.errors import SmellKGError
-from smellkg.files import written_whole
+from smellkg.storage.files import written_whole
 from smellkg.sources.descriptions import describe_fields
 from smellkg.sources.source import printable
 

@@ -2,7 +2,7 @@
 
 from smellkg.sources.documents import read_documents
 from smellkg.sources.downloads import download
-from smellkg.sources.gathering import COLLECTION_MARKER, gather
+from smellkg.sources.gathering import gather
 from smellkg.sources.source import Document, Source
 
-__all__ = ["COLLECTION_MARKER", "Document", "Source", "download", "gather", "read_documents"]
+__all__ = ["Document", "Source", "download", "gather", "read_documents"]

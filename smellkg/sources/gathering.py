@@ -12,8 +12,8 @@ from smellkg.sources.descriptions import filled, is_web_address
 from smellkg.sources.iiif import is_manifest
 from smellkg.sources.remote import remote_sources
 from smellkg.sources.source import TABLE_SUFFIXES, UNSUPPORTED, Source, kind_of
+from smellkg.storage.folder import SETTINGS
 
-COLLECTION_MARKER = "collection.json"
 _SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
 
 
@@ -107,7 +107,7 @@ class _Listing:
         """List a folder, and say whether it holds anything."""
         if folder.resolve() in self.folders:  # named twice
             return True
-        if (folder / COLLECTION_MARKER).exists():
+        if (folder / SETTINGS).exists():
             return False
         self.folders.add(folder.resolve())
         self._note_catalogues(folder)

@@ -7,7 +7,7 @@ from typing import Literal, Self
 from smellkg.errors import SmellKGError
 from smellkg.records import Description
 
-SourceKind = Literal["text", "picture"]
+SourceKind = Literal["text", "picture", "rdf"]
 
 PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp"})
 PLAIN_SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown"})
@@ -18,25 +18,29 @@ JSON_LINES_SUFFIXES = frozenset({".jsonl", ".ndjson"})
 TEXT_SUFFIXES = PLAIN_SUFFIXES.union(
     HTML_SUFFIXES, TEI_SUFFIXES, TABLE_SUFFIXES, JSON_LINES_SUFFIXES, {".pdf", ".docx", ".epub"}
 )
+RDF_SUFFIXES = frozenset({".ttl", ".trig", ".nt", ".nq", ".n3", ".rdf", ".owl", ".jsonld"})
 UNSUPPORTED = (
-    "is not a supported text (TXT, Markdown, PDF, DOCX, EPUB, HTML, TEI, CSV, Excel, JSON Lines) "
-    "or picture (JPEG, PNG, TIFF, WebP)"
+    "is not a supported text (TXT, Markdown, PDF, DOCX, EPUB, HTML, TEI, CSV, Excel, JSON Lines), "
+    "picture (JPEG, PNG, TIFF, WebP) or RDF file (Turtle, N-Quads, JSON-LD, RDF/XML)"
 )
 
 
 @dataclass(frozen=True)
 class Source:
-    """A text or picture file on this machine, with what is known of it before it is read."""
+    """A text, picture or RDF file on this machine, with what is known of it before it is read."""
 
     kind: SourceKind
     path: Path  # for a URL, the cached download
     origin: str  # the full path or the URL: the item's identity, never published
     name: str  # the file's name as the user knows it
     description: Description = field(default_factory=Description)
+    given_as: str | None = None  # what the user calls it, if `path` is a copy
 
     @property
     def location(self) -> str:
         """What the user would call it: its URL, or its path as given."""
+        if self.given_as:
+            return self.given_as
         return self.origin if "://" in self.origin else printable(str(self.path))
 
     @classmethod
@@ -66,7 +70,14 @@ def kind_of(path: PurePath) -> SourceKind | None:
     suffix = path.suffix.lower()
     if suffix in PICTURE_SUFFIXES:
         return "picture"
+    if rdf_suffix(path) in RDF_SUFFIXES:
+        return "rdf"
     return "text" if suffix in TEXT_SUFFIXES else None
+
+
+def rdf_suffix(path: PurePath) -> str:
+    """The suffix that names the syntax: ".ttl" of "smells.ttl.gz"."""
+    return PurePath(path.name.lower().removesuffix(".gz")).suffix
 
 
 def printable(text: str) -> str:

@@ -281,7 +281,7 @@ def test_writers_and_readers_work_side_by_side(copy):
 
 def test_check_finds_damage_and_reindex_mends_what_it_can(smellkg, copy):
     smellkg("check", "-c", copy.folder)
-    copy.database.execute("DELETE FROM evidence")
+    copy.database.execute("DELETE FROM summaries")
     assert "search tables differ" in smellkg("check", "-c", copy.folder, fails=True).stdout
     for table in copy.graph.snapshot().glob("*.sst"):
         table.unlink()
@@ -312,4 +312,5 @@ def test_asking_loads_no_model_library(collection, command):
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"torch", "openvino", "sklearn", "numpy", "flask"}
+    assert not imported & {"torch", "openvino", "sklearn", "flask"}
+    assert ("numpy" in imported) == ("search" in command)

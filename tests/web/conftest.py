@@ -5,7 +5,6 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from smellkg import Collection
-from smellkg.database import Analysed, Origin
 from smellkg.records import (
     Description,
     Item,
@@ -18,6 +17,7 @@ from smellkg.records import (
     Sighting,
     Smell,
 )
+from smellkg.storage.database import Analysed, Origin
 from smellkg.vocabulary import load_vocabulary
 from web.app import create_app
 

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from smellkg.json_output import Json, results_json
 from smellkg.records import Passage
-from smellkg.search import Hit, Results
+from smellkg.search.results import Hit, Results
 from smellkg.vocabulary import Concept
 from web import current
 from web.addresses import concept_at, concept_url, slug
@@ -24,7 +24,7 @@ def index() -> str:
     families: dict[str | None, list[Concept]] = defaultdict(list)
     for concept in sorted(vocabulary, key=lambda c: (not c.family, c.family, c.label.casefold())):
         families[concept.family].append(concept)
-    found = current.collection().evidence_counts()
+    found = current.collection().searcher.evidence_counts()
     attested = {*found, *(broader for iri in found for broader in vocabulary.ancestors(iri))}
     return render_template("concepts.html", families=families, attested=attested)
 

@@ -6,7 +6,7 @@ from math import prod
 from flask import Blueprint, render_template
 
 from smellkg.json_output import Json
-from smellkg.search import Hit
+from smellkg.search.results import Hit
 from smellkg.vocabulary import Concept
 from web import current
 from web.pages.concepts import SHOWN, evidence_for
@@ -40,7 +40,7 @@ def twin() -> Json:
 
 def _best_first() -> dict[str, dict[str, int]]:
     """More kinds of evidence win; then the product of their counts, which rewards balance."""
-    counts = current.collection().evidence_counts()
+    counts = current.collection().searcher.evidence_counts()
     return dict(sorted(counts.items(), key=lambda c: (-len(c[1]), -prod(c[1].values()), c[0])))
 
 

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from smellkg.json_output import Json, hit_json
 from smellkg.records import Finding, Item, Observation, Passage
-from smellkg.search import Hit
+from smellkg.search.results import Hit
 from web import current
 from web.addresses import item_url, passage_url
 from web.paging import MAX_OFFSET, Window, number

@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request
 
 from detectors.text.words import searchable
 from smellkg.json_output import Json, results_json
-from smellkg.search import Results
+from smellkg.search.results import Results
 from smellkg.vocabulary.concepts import LANGUAGES
 from web import current
 from web.addresses import with_arguments

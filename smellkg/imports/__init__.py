@@ -1,0 +1,1 @@
+"""RDF from elsewhere: loaded into the graph as it is, and read into the search tables."""
