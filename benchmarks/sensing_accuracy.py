@@ -12,8 +12,7 @@ import numpy as np
 
 from sensing.design import Design, Options, conform
 from sensing.evaluation import Evaluation, evaluate, score_on
-from sensing.report import format_score
-from sensing.scores import Score, score
+from sensing.scores import Score, format_score, score
 from sensing.study import read_study
 
 Line = tuple[str, str]

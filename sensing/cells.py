@@ -1,6 +1,7 @@
 """The cells of instrument tables: which are numbers, and what their columns are called."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -62,6 +63,12 @@ def is_simulated(title: str) -> bool:
 
 def column_name(cell: str) -> str:
     return " ".join(cell.split()).casefold().rstrip(":")
+
+
+def spelling_key(cell: str) -> str:
+    """Equal for `Like`, `like ` and `LIKE`, and for `1` and `1.0`."""
+    key = " ".join(unicodedata.normalize("NFC", cell).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key)
 
 
 def names_sample(column: str) -> bool:

@@ -1,10 +1,12 @@
 """A study made ready to learn from: its signals, its labels and its groups."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
-from sensing.cells import column_name
+from sensing.cells import column_name, spelling_key
+from sensing.eeg.layout import ElectrodeLayout, share_sensors
+from sensing.eeg.networks import Training
 from sensing.errors import SensingError
 from sensing.grouping import Grouping, choose_grouping, find_days
 from sensing.instruments import INSTRUMENTS, Layout, instrument_names
@@ -12,6 +14,7 @@ from sensing.labels import Target
 from sensing.learning.method import Choice, Joined, signal_table
 from sensing.learning.predictor import Predictor
 from sensing.methods import AUTO, find_methods
+from sensing.panel import is_identity, subject_column, subject_of
 from sensing.recordings import Array
 from sensing.study import Study
 
@@ -26,6 +29,9 @@ class Options:
     task: str | None = None  # "classes" or "amount"
     sensors: tuple[str, ...] = ()
     drift: bool = True
+    choose: bool = True  # among several methods; otherwise the first is the answer
+    folds: int | None = None
+    training: Training = field(default_factory=Training)  # of networks
 
 
 @dataclass(frozen=True)
@@ -44,14 +50,7 @@ class Design:
     def of(cls, study: Study, options: Options) -> Self:
         target = Target.of(study, options.label, options.task)
         study = labelled(study, target)
-        labels = {target.column, column_name(options.group or "")}
-        names = instrument_names(study.instruments)
-        layouts = {
-            name: INSTRUMENTS[instrument].layout(
-                [row.recordings[column] for row in study.rows], options.sensors, labels
-            )
-            for column, (name, instrument) in enumerate(zip(names, study.instruments, strict=True))
-        }
+        layouts = _layouts(study, target, options)
         study, X = conform(study, list(layouts.values()))
         if not study.rows:
             raise SensingError(study.problems[0])
@@ -63,16 +62,37 @@ class Design:
         notes += _notes(study, layouts.values())
         return cls(study, options, target, layouts, X, y, grouping, scored_by, notes)
 
+    @property
+    def identifies(self) -> bool:
+        """Whether it tells from EEG who was recorded."""
+        return any(isinstance(a, ElectrodeLayout) and a.identifies for a in self.layouts.values())
+
     def predictor(self, keep_all: bool = False) -> Predictor:
         layouts = list(self.layouts.values())
-        methods = find_methods(self.options.methods, self.layouts, self.target.classes is None)
+        amounts = self.target.classes is None
+        methods = find_methods(self.options.methods, self.layouts, amounts, self.options.training)
         follows_drift = self.options.drift and AUTO in self.options.methods and len(layouts) == 1
         drift = layouts[0].drift_features() if follows_drift else None
         return Predictor(
-            Choice(methods, across_days=self.grouping.is_time, keep_all=keep_all),
+            Choice(methods, self.grouping.is_time, keep_all, self.options.choose),
             [Joined({n: f}) for n, layout in enumerate(layouts) for f in layout.fingerprints()],
             Joined({0: drift}) if drift else None,
         )
+
+
+def _layouts(study: Study, target: Target, options: Options) -> dict[str, Layout]:
+    labels = {target.column, column_name(options.group or "")}
+    paired = len(study.instruments) > 1 and "eeg" in study.instruments
+    layouts = []
+    for column, instrument in enumerate(study.instruments):
+        recordings = [row.recordings[column] for row in study.rows]
+        sensors = share_sensors(options.sensors, instrument, paired)
+        layout = INSTRUMENTS[instrument].layout(recordings, sensors, labels)
+        if isinstance(layout, ElectrodeLayout):
+            subjects = [spelling_key(subject_of(row)) for row in study.rows]
+            layout = layout.for_panel(subjects, is_identity(study, target.column))
+        layouts.append(layout)
+    return dict(zip(instrument_names(study.instruments), layouts, strict=True))
 
 
 def _consider_days(
@@ -85,6 +105,10 @@ def _consider_days(
     day = days.name
     if days.count == 1:
         return grouping, [f"All is from one {day}, so the score says nothing of another."]
+    # One panellist's day is not another's, so held-out subjects' EEG shares no day's quirks.
+    if study.instruments == ("eeg",) and subject_column([grouping.name]):
+        lone = ", ".join(days.lone_classes(y)[:10])
+        return grouping, [f"On only one {day}, and so confounded with it: {lone}."] * bool(lone)
     if set(days.lone_classes(y)) - set(grouping.lone_classes(y)) and not asked:
         return days, [
             f"Classes go with the {day} of recording, so each {day} is held out whole. "
@@ -133,4 +157,10 @@ def conform(study: Study, layouts: Sequence[Layout]) -> tuple[Study, Array]:
             rows.append(row)
         except SensingError as error:
             problems.append(str(error))
-    return replace(study, rows=rows, problems=problems), signal_table(signals)
+    for column, layout in enumerate(layouts):
+        if isinstance(layout, ElectrodeLayout):
+            # A file's trials are one person's, whether or not the study says whose.
+            subjects = [spelling_key(subject_of(r)) or str(r.recordings[column].path) for r in rows]
+            stimuli = [spelling_key(row.columns.get("stimulus", "")) for row in rows]
+            layout.align([signal[column] for signal in signals], subjects, stimuli)
+    return replace(study, rows=rows, problems=list(dict.fromkeys(problems))), signal_table(signals)

@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
 
+from sensing.baselines import by_stimulus, constant, with_stimulus
 from sensing.design import Design, conform, labelled, lone_class_notes
 from sensing.errors import SensingError
 from sensing.grouping import Grouping, by_column, find_days
@@ -19,7 +20,7 @@ from sensing.learning.folds import assign_folds
 from sensing.learning.predictor import Predictor
 from sensing.methods import AUTO
 from sensing.recordings import Array
-from sensing.scores import Score, friedman_p, paired_p, score
+from sensing.scores import Score, format_score, friedman_p, gain_interval, paired_p, score
 from sensing.study import Row, Study
 
 FOLDS = 5
@@ -38,6 +39,7 @@ class HeldOut:
     unfamiliar: Array
     corrected: Array
     chosen: list[str]
+    informed: Array | None  # the predictions of an EEG model that is also told the stimulus
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Evaluation:
     @property
     def method(self) -> str:
         names = self.design.options.methods
-        return names[0].lower() if len(names) == 1 else AUTO
+        return names[0].lower() if len(names) == 1 or not self.design.options.choose else AUTO
 
     def gather(self, field: str, name: str | None = None) -> Array:
         """One field of the parts, in the order of the rows."""
@@ -77,9 +79,39 @@ class Evaluation:
         """Each is fitted in the folds, or to the scored rows themselves if it does better so."""
         fitted = {name: self.gather("baselines", name) for name in self.parts[0].baselines}
         found = {name: score(self.truth, p, self.groups).value for name, p in fitted.items()}
-        name, constant = _constant(self.truth)
-        hindsight = score(self.truth, np.full(len(self.truth), constant), self.groups).value
+        name, answer = constant(self.truth)
+        hindsight = score(self.truth, np.full(len(self.truth), answer), self.groups).value
         return found | {name: max(found[name], round(hindsight, 12))}
+
+    @cached_property
+    def beyond_stimulus(self) -> dict[str, Any] | None:
+        """For EEG: the score with the stimulus known too, and whether that beats it alone."""
+        if "stimulus" not in self.baselines or "eeg" not in self.design.layouts:
+            return None
+        both = self.gather("predicted" if self.parts[0].informed is None else "informed")
+        gain = gain_interval(self.truth, both, self.gather("baselines", "stimulus"), self.groups)
+        together = score(self.truth, both, self.groups).value
+        return {"score": together, "gain_interval": list(gain), "adds": gain[0] > 0}
+
+    @property
+    def all_notes(self) -> list[str]:
+        """The notes, after a verdict on what EEG has shown."""
+        if "eeg" not in self.design.layouts:
+            return self.notes
+        ours, verdicts = self.scores[self.method], []
+        name, plain = next(iter(self.baselines.items()))
+        if ours.interval[0] <= plain:
+            verdicts.append(f"The model is not shown to beat the {name} baseline.")
+        if beyond := self.beyond_stimulus:
+            alone, together, low, high = (
+                format_score(ours.metric, value)
+                for value in (self.baselines["stimulus"], beyond["score"], *beyond["gain_interval"])
+            )
+            verdicts.append(
+                f"EEG adds {'' if beyond['adds'] else 'nothing '}to knowing the stimulus: that "
+                f"alone scores {alone}, and with EEG {together} (the gain is {low} to {high})."
+            )
+        return verdicts + self.notes
 
     def summary(self) -> dict[str, Any]:
         """Plain values, as `sense evaluate --json` prints them."""
@@ -99,6 +131,7 @@ class Evaluation:
             "macro_f1": None,
             **figures[self.method],
             "baselines": self.baselines,
+            **({"with_stimulus": self.beyond_stimulus} if self.beyond_stimulus else {}),
             "label": self.design.target.column,
             "rows": len(self.truth),
             "protocol": self.protocol,
@@ -107,7 +140,7 @@ class Evaluation:
             "methods": figures,
             "friedman_p": friedman_p(self.truth, rivals, self.blocks),
             "simulated": self.design.study.simulated,
-            "notes": self.notes,
+            "notes": self.all_notes,
         }
 
 
@@ -119,8 +152,8 @@ def cross_validate(design: Design, grouping: Grouping, compare: bool = True) -> 
             f"{design.study.path}: has only one {grouping.name}, so nothing can be held out; "
             "name another column with --group"
         )
-    singly = grouping.count <= MOST_LEFT_OUT_SINGLY
-    folds = assign_folds(y, groups, grouping.count if singly else FOLDS)
+    usual = grouping.count if grouping.count <= MOST_LEFT_OUT_SINGLY else FOLDS
+    folds = assign_folds(y, groups, design.options.folds or usual)
     template, parts = design.predictor(keep_all=compare), []
     for fold in tqdm(np.unique(folds), "Scoring", unit="fold", leave=False, disable=None):
         train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
@@ -187,16 +220,11 @@ def _hold_out(
 ) -> HeldOut:
     """There is no predictor when the training rows all have one label."""
     y, count = design.y[train], len(rows)
-    name, constant = _constant(y)
-    baselines = {name: np.full(count, constant)}
-    if design.target.column != "stimulus" and "stimulus" in design.study.columns:
-        stimuli = by_column(design.study.rows, "stimulus").groups[train]
-        usual = {one: _constant(y[stimuli == one])[1] for one in np.unique(stimuli)}
-        shown = by_column(rows, "stimulus").groups
-        baselines["stimulus"] = np.array([usual.get(one, constant) for one in shown])
+    name, answer = constant(y)
+    baselines, informed = {name: np.full(count, answer)}, None
     if predictor is None:
         by_method = dict.fromkeys(design.predictor().choice.methods, baselines[name])
-        scores = np.full((count, 1), constant if are_amounts(y) else 0.0)
+        scores = np.full((count, 1), answer if are_amounts(y) else 0.0)
         predicted, chosen = baselines[name], []
         unfamiliar, corrected = np.ones(count, bool), np.zeros(count, bool)
     else:
@@ -204,19 +232,25 @@ def _hold_out(
         by_method = {method: choice.decide(s) for method, s in verdict.by_method.items()}
         scores, predicted, chosen = verdict.scores, choice.decide(verdict.scores), choice.chosen_
         unfamiliar, corrected = verdict.unfamiliar, verdict.corrected
+    if design.target.column != "stimulus" and "stimulus" in design.study.columns:
+        stimuli = by_column(design.study.rows, "stimulus").groups[train]
+        shown = by_column(rows, "stimulus").groups
+        baselines["stimulus"] = by_stimulus(y, stimuli, shown)
+        if design.study.instruments == ("eeg",):  # any other instrument has seen the stimulus
+            informed = with_stimulus(scores, y, stimuli, shown)
     if not are_amounts(y):
         scores = np.exp(scores) @ (np.unique(y)[:, None] == np.unique(design.y))
     return HeldOut(
-        np.arange(count), scores, predicted, by_method, baselines, unfamiliar, corrected, chosen
+        np.arange(count),
+        scores,
+        predicted,
+        by_method,
+        baselines,
+        unfamiliar,
+        corrected,
+        chosen,
+        informed,
     )
-
-
-def _constant(y: Array) -> tuple[str, Any]:
-    """The name and the answer of the best guess that looks at no recording."""
-    if are_amounts(y):
-        return "mean", y.mean()
-    classes, counts = np.unique(y, return_counts=True)
-    return "majority", classes[counts.argmax()]
 
 
 def _notes(design: Design, parts: list[HeldOut]) -> list[str]:

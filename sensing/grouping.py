@@ -1,24 +1,20 @@
 """Which rows must be held out together for a score to be honest."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sensing.cells import column_name, is_number, names_sample
+from sensing.cells import column_name, is_number, names_sample, spelling_key
 from sensing.errors import SensingError
-from sensing.labels import DAY_COLUMNS, find_column, spelling_key
+from sensing.labels import DAY_COLUMNS, find_column
 from sensing.learning.base import are_amounts
+from sensing.panel import is_identity, subject_column
 from sensing.recordings import Array
 from sensing.study import Row, Study
 
 RECORDING = "recording"
-_SUBJECT = re.compile(
-    r"(subj|subject|participant|patient|panell?ist|person|volunteer|assessor)"
-    r"[\s_.-]*(id|no|nr|num|number|code|name)?\.?"
-)
 
 
 @dataclass(frozen=True)
@@ -52,8 +48,7 @@ def choose_grouping(study: Study, y: Array, label: str, asked: str | None) -> Gr
     recordings = by_column(rows, None)
     if asked:
         return recordings
-    subject = next(filter(_SUBJECT.fullmatch, study.columns), None)
-    if subject and not _SUBJECT.fullmatch(label):
+    if (subject := subject_column(study.columns)) and not is_identity(study, label):
         return by_column(rows, subject)
     samples = [
         _join_copies(rows, by_column(rows, column))

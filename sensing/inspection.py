@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from sensing.cells import column_name
+from sensing.eeg.headset import is_headset_table
+from sensing.eeg.read import MNE_SUFFIXES, is_bids
 from sensing.errors import SensingError
 from sensing.instruments import INSTRUMENTS
 from sensing.recordings import Array, Recording
@@ -43,14 +46,18 @@ class Summary:
 
 
 def guess_instrument(path: Path) -> str:
-    """Spectra are told by an axis that looks like wavelengths, and not like a clock."""
+    """Spectra are told by an axis that looks like wavelengths, and EEG by its electrodes."""
     if path.is_dir():
-        files = [file for name in INSTRUMENTS for file in recording_files(path, name)[:1]]
+        if any(file.suffix.lower() in MNE_SUFFIXES for file in recording_files(path, "eeg")):
+            return "eeg"
+        files = [file for name in ("enose", "spectra") for file in recording_files(path, name)[:1]]
         if not files:
             raise SensingError(f"{path}: has no recordings")
         return guess_instrument(files[-1])
     if find_header(path):
         return "spectra"
+    if path.suffix.lower() in MNE_SUFFIXES or is_headset_table(path):
+        return "eeg"
     try:
         wavelengths = read_spectra(path)[0].wavelengths
     except StackedTablesError:
@@ -71,6 +78,8 @@ def summarise(recordings: Sequence[Recording], instrument: str) -> Summary:
     if instrument == "spectra":
         span = first.wavelengths
         shape = f"{points} bands" + ("" if span is None else f" from {span[0]:g} to {span[-1]:g}")
+    elif instrument == "eeg" and first.interval:
+        shape = f"{count} channels, {points * first.interval:.4g} s at {1 / first.interval:.5g} Hz"
     elif points == 1:
         shape = f"{count} features"
     else:
@@ -79,6 +88,9 @@ def summarise(recordings: Sequence[Recording], instrument: str) -> Summary:
     about = {"recorded": first.time} if first.time else {}
     if first.simulated:
         about["simulated"] = "yes"
+    if events := Counter(event.name for event in first.events):
+        listed = [f"{name} ({times})" for name, times in events.most_common(6)]
+        about["annotations"] = ", ".join(listed + [f"… ({len(events)} kinds)"] * (len(events) > 6))
     measured = set(map(column_name, first.channels))
     for column in (name for name in first.columns if name not in measured):
         values = list(dict.fromkeys(one.columns.get(column, "") for one in recordings))
@@ -105,22 +117,26 @@ def _channel(name: str, values: Array) -> Channel:
     return Channel(name, least, median, most, sketch)
 
 
-def draft_manifest(folder: Path, instrument: str, home: Path) -> tuple[str, list[str]]:
+def draft_manifest(
+    folder: Path, instrument: str, home: Path, settings: Mapping[str, str]
+) -> tuple[str, list[str]]:
     """A CSV manifest of the folder's files, to be kept in `home`; and the unreadable files."""
     entries, problems = [], []
     for file in recording_files(folder, instrument):
         try:
-            recordings = read_file(file, instrument, {})
+            recordings = read_file(file, instrument, settings)
         except SensingError as error:
             problems.append(str(error))
             continue
         *folders, _ = file.relative_to(folder).parts
         references = references_beside(file) if find_header(file) else {}
         faults = "; ".join(dict.fromkeys(f for one in recordings for f in one.faults))
+        subject = recordings[0].columns.get("subject", "")
         entries.append(
             {
                 "file": _relative(file, home),
-                "label": _as_text(folders[0] if folders else ""),
+                "label": _as_text(folders[0] if folders and not is_bids(folder) else ""),
+                **({"subject": _as_text(subject)} if instrument == "eeg" else {}),
                 "day": (recordings[0].time or "")[:10],
                 "concept": "",
                 **{kind: _relative(path, home) for kind, path in references.items()},

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from sensing.eeg import read as eeg
+from sensing.eeg.layout import ElectrodeLayout
 from sensing.enose import read as enose
 from sensing.enose.layout import SensorLayout
 from sensing.errors import SensingError
-from sensing.learning.base import Features
-from sensing.learning.method import Method
-from sensing.recordings import Array, Recording
+from sensing.learning.base import Features, Learner
+from sensing.recordings import Array, Recording, Signal
 from sensing.spectra import read as spectra
 from sensing.spectra.layout import BandLayout
 
@@ -26,10 +27,10 @@ class Layout(Protocol):
     def one_per_row(self) -> bool:
         """Whether a table's rows are recordings, and not the readings of one."""
 
-    def conform(self, recording: Recording) -> Array:
-        """The recording as a signal of shape (channels, points), or SensingError."""
+    def conform(self, recording: Recording) -> Signal:
+        """The recording in the study's shape, or SensingError."""
 
-    def curves(self, signal: Array) -> dict[str, Array]:
+    def curves(self, signal: Signal) -> dict[str, Array]:
         """A signal's curves by name, to plot."""
 
     def summary(self) -> Features:
@@ -41,7 +42,7 @@ class Layout(Protocol):
     def drift_features(self) -> Features | None:
         """The features in which a new day's batch is corrected for drift, if it should be."""
 
-    def methods(self, amounts: bool) -> dict[str, Method]:
+    def methods(self, amounts: bool) -> Mapping[str, Learner]:
         """The methods that `auto` chooses from, each for column 0 of X."""
 
 
@@ -55,6 +56,7 @@ class Instrument:
 INSTRUMENTS = {
     "enose": Instrument(enose.SUFFIXES, enose.read_enose, SensorLayout.of),
     "spectra": Instrument(spectra.SUFFIXES, spectra.read_spectra, BandLayout.of),
+    "eeg": Instrument(eeg.SUFFIXES, eeg.read_eeg, ElectrodeLayout.of),
 }
 
 

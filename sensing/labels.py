@@ -1,7 +1,5 @@
 """What a study asks to be predicted: which column, and whether classes or an amount."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from sensing.cells import column_name, is_number, mostly_numbers, names_sample
+from sensing.cells import column_name, is_number, mostly_numbers, names_sample, spelling_key
 from sensing.errors import SensingError
+from sensing.panel import names_liking, subject_column
 from sensing.recordings import Array
-from sensing.study import Row, Study
+from sensing.study import ANNOTATION, Row, Study
 from sensing.tables import parse_numbers
 
 DAY_COLUMNS = ("day", "date", "session", "batch")
@@ -21,15 +20,9 @@ MAX_CLASSES = 500
 _USUAL_LABELS = ("label", "class", "substance", "target")
 _NEVER_LABELS = {
     *("onset_s", "duration_s", "subject", "stimulus", "white", "dark", "region"),
-    *("cube", "calibration", "table", *DAY_COLUMNS),
+    *("cube", "calibration", "table", "rate", "trial", ANNOTATION, *DAY_COLUMNS),
 }
 _UNLABELLED = ("", "na", "n/a", "#n/a", "nan", "?")
-
-
-def spelling_key(cell: str) -> str:
-    """Equal for `Like`, `like ` and `LIKE`, and for `1` and `1.0`."""
-    key = " ".join(unicodedata.normalize("NFC", cell).casefold().split())
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key)
 
 
 def one_spelling(cells: Sequence[str], known: Sequence[str] = ()) -> list[str]:
@@ -63,9 +56,11 @@ class Target:
         if len(classes) < 2:
             cause = f"; passed over: {study.problems[0]}" if study.problems else ""
             raise SensingError(f"{study.path}: {column!r} needs at least two values{cause}")
-        if task == "amount" or (task is None and _are_amounts(column, classes, len(cells))):
+        rated = names_liking(column, bool(subject_column(study.columns)))
+        if task == "amount" or (task is None and _are_amounts(column, classes, len(cells), rated)):
             return cls(column, None)
-        if len(classes) > min(MAX_CLASSES, len(cells) - 1):
+        # One long EEG of each person is enough to learn from, though not to score.
+        if len(classes) > min(MAX_CLASSES, len(cells) - ("eeg" not in study.instruments)):
             raise SensingError(
                 f"{study.path}: {column!r} has {len(classes)} classes in {len(cells)} recordings; "
                 f"a score needs several recordings of a class, and at most {MAX_CLASSES} classes"
@@ -87,6 +82,11 @@ def _default_column(study: Study) -> str:
     if usual := next((name for name in _USUAL_LABELS if name in study.columns), None):
         return usual
     others = [c for c in study.columns if c not in _NEVER_LABELS and not names_sample(c)]
+    others = [c for c in others if not subject_column([c])]
+    if len(likings := [c for c in others if names_liking(c, panel=False)]) == 1:
+        return likings[0]
+    if ANNOTATION in study.columns and set(others) <= {"concept", "task"}:
+        return ANNOTATION
     values = {c: {row.columns.get(c, "") for row in study.rows} - {""} for c in others}
     numeric = [c for c in others if len(values[c]) > 1 and mostly_numbers(sorted(values[c]))]
     words = [c for c in others if c not in numeric and 1 < len(values[c]) <= len(study.rows) / 2]
@@ -99,14 +99,14 @@ def _default_column(study: Study) -> str:
     raise SensingError(f"{study.path}: choose the label with --label: {', '.join(others[:20])}")
 
 
-def _are_amounts(column: str, values: Sequence[str], rows: int) -> bool:
-    """Numbers are amounts, unless there are just two or they count up like class codes."""
+def _are_amounts(column: str, values: Sequence[str], rows: int, rated: bool) -> bool:
+    """Numbers are amounts, unless there are just two, or they count like codes and rate nothing."""
     numeric = [value for value in values if is_number(value.removesuffix("%").strip())]
     # A stray word among many numbers is a mistake to report, and no reason to see classes.
     stray = len(values) - len(numeric)
     if stray > max(1, len(values) / 10) or len(numeric) < 3 or column == "class":
         return False
-    if not all(map(str.isdecimal, numeric)):
+    if rated or not all(map(str.isdecimal, numeric)):
         return True
     codes = sorted(map(int, numeric))
     return not (codes[-1] - codes[0] < 1.5 * len(codes) and 2 * len(codes) <= rows)

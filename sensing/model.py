@@ -11,14 +11,20 @@ from pathlib import Path
 
 import numpy as np
 
+from sensing.cells import spelling_key
 from sensing.design import Design, Options, conform
+from sensing.eeg.classical import Aligned
+from sensing.eeg.layout import ElectrodeLayout
 from sensing.evaluation import Evaluation, batches_of, cross_validate, score_on
 from sensing.instruments import Layout
 from sensing.labels import Target
 from sensing.learning.predictor import Predictor
+from sensing.panel import subject_column, subject_of
 from sensing.recordings import Array
 from sensing.scores import Score
 from sensing.study import Row, Study, read_study
+
+MISFILED_ODDS = 20  # another panellist must be so many times as likely as the one named
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,8 @@ class Prediction:
     corrected: bool  # for drift
     curves: dict[str, Array]
     faults: list[str]  # in the channels that the model uses
+    unaligned: bool = False  # too few of its panellist's trials came with it
+    misfiled: bool = False  # it seems to be another panellist's than the study says
 
 
 @dataclass(frozen=True)
@@ -40,13 +48,23 @@ class Model:
     target: Target
     predictor: Predictor
     score: Score
-    baseline: float
+    baseline: float  # of the majority, or the mean
     protocol: str
     concept: str | None  # what all the study's samples were of, if it said
     simulated: bool
     trained_on: dict[str, int]  # a row's digest, and its place in the next two arrays
     held_out_scores: Array
     held_out_unfamiliar: Array
+    # Older files lack the rest.
+    stimulus_baseline: float | None = None
+    panel: bool = False  # the study named its subjects
+    spans: dict[str, list[tuple[float, float, int]]] | None = None  # each source's rows' places
+
+    @property
+    def identifies(self) -> bool:
+        """Whether it predicts who was recorded."""
+        by_eeg = any(isinstance(one, ElectrodeLayout) and one.identifies for one in self.layouts)
+        return by_eeg or bool(subject_column([self.target.column]))
 
     @property
     def method(self) -> str:
@@ -66,21 +84,24 @@ class Model:
             return [], study.problems
         verdict = self.predictor.judge(X, batches_of(study.rows) if drift else None)
         classes = self.target.classes
+        aligned = [m for m in self.predictor.choice_.methods_.values() if isinstance(m, Aligned)]
         predictions = []
         for n, row in enumerate(study.rows):
             scores = np.exp(verdict.scores[n]) if classes else verdict.scores[n]
             unfamiliar = verdict.unfamiliar[n]
-            if (place := self.trained_on.get(row.digest)) is not None:
-                scores, unfamiliar = self.held_out_scores[place], self.held_out_unfamiliar[place]
+            if places := self._places(row):
+                scores = self.held_out_scores[places].mean(axis=0)
+                unfamiliar = self.held_out_unfamiliar[places].all()
             ranked = np.argsort(-scores, kind="stable")
+            probabilities = {classes[k]: float(scores[k]) for k in ranked} if classes else {}
             predictions.append(
                 Prediction(
                     row,
                     value=classes[ranked[0]] if classes else float(scores[0]),
-                    probabilities={classes[k]: float(scores[k]) for k in ranked} if classes else {},
+                    probabilities=probabilities,
                     unfamiliar=bool(unfamiliar),
-                    held_out=place is not None,
-                    corrected=place is None and bool(verdict.corrected[n]),
+                    held_out=bool(places),
+                    corrected=not places and bool(verdict.corrected[n]),
                     curves={
                         name: curve
                         for layout, signal in zip(self.layouts, X[n], strict=True)
@@ -92,9 +113,32 @@ class Model:
                         for fault in recording.faults
                         if fault.partition(": ")[0] not in layout.left_out
                     ],
+                    unaligned=not places and any(m.stands_in(X[n : n + 1]) for m in aligned),
+                    misfiled=self.identifies and self._is_misfiled(row, probabilities),
                 )
             )
         return predictions, study.problems
+
+    def filed_under(self, row: Row) -> str:
+        """Whose recording the study says it is: by a column, or by its subfolder."""
+        named = row.columns.get(self.target.column) or subject_of(row)
+        return named or row.columns.get("label", "")
+
+    def _is_misfiled(self, row: Row, probabilities: dict[str, float]) -> bool:
+        claimed = spelling_key(self.filed_under(row))
+        # A probability of 0 is that of a person whom the model has never met.
+        chance = next((p for name, p in probabilities.items() if spelling_key(name) == claimed), 0)
+        return 0 < MISFILED_ODDS * chance < max(probabilities.values())
+
+    def _places(self, row: Row) -> list[int]:
+        """Where the out-of-fold predictions are of the training rows that share its readings."""
+        if row.digest in self.trained_on:
+            return [self.trained_on[row.digest]]
+        if self.spans is None:
+            return [self.trained_on[row.source]] if row.source in self.trained_on else []
+        start, end = row.span
+        spans = self.spans.get(row.source, [])
+        return [place for first, last, place in spans if min(end, last) - max(start, first) > 1e-6]
 
 
 def train(study: Study, options: Options | None = None) -> tuple[Model, Evaluation]:
@@ -120,18 +164,25 @@ def fit(design: Design, test: Study | None = None) -> tuple[Model, Evaluation]:
         for digest in dict.fromkeys([row.digest, row.source]):
             members[digest].append(n)
     scores, unfamiliar = folds.gather("scores"), folds.gather("unfamiliar") | never_learnt
+    trained_on = {digest: place for place, digest in enumerate(members)}
+    spans = defaultdict(list)
+    for row in rows:
+        spans[row.source].append((*row.span, trained_on[row.digest]))
     model = Model(
         kind="+".join(design.study.instruments),
         layouts=list(design.layouts.values()),
         target=design.target,
         predictor=predictor,
         score=evaluation.scores[evaluation.method],
-        baseline=max(evaluation.baselines.values()),
+        baseline=evaluation.baselines["majority" if design.target.classes else "mean"],
         protocol=evaluation.protocol,
         concept=concepts.pop() if len(concepts) == 1 else None,
         simulated=design.study.simulated,
-        trained_on={digest: place for place, digest in enumerate(members)},
+        trained_on=trained_on,
         held_out_scores=np.array([scores[each].mean(axis=0) for each in members.values()]),
         held_out_unfamiliar=np.array([unfamiliar[each].all() for each in members.values()]),
+        stimulus_baseline=evaluation.baselines.get("stimulus"),
+        panel=bool(subject_column(design.study.columns)),
+        spans=dict(spans),
     )
     return model, evaluation

@@ -15,6 +15,10 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
+from sensing.eeg.classical import Aligned, BandPower, ByWindow
+from sensing.eeg.layout import ElectrodeLayout
+from sensing.eeg.networks import Identity, Preference, Training
+from sensing.eeg.odours import SVM, SpectralComponents
 from sensing.enose.features import Dynamics, Pattern, Plateau, ReadyMade, Response
 from sensing.enose.layout import SensorLayout
 from sensing.errors import SensingError
@@ -54,6 +58,8 @@ _CLASSES: dict[str, type] = {
         *(Kernel, DiscriminantKernel, Gaussian, Trees, Perceptron, Committee),
         *(Readings, ScaledSpectrum, Reduced, PCAFeatures, LDAFeatures, CNNFeatures),
         *(ELM, KELM, DELM, GEELM, Sigmoid),
+        *(ElectrodeLayout, BandPower, ByWindow, Aligned, SpectralComponents, SVM),
+        *(Training, Preference, Identity),
     )
 }
 
@@ -108,6 +114,8 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
             return value.item()
         case None | bool() | int() | float() | str():
             return value
+        case Path():  # where checkpoints were kept is no part of the model
+            return None
         case np.ndarray() if value.dtype.kind == "U":
             return {"strings": value.tolist()}
         case np.ndarray():

@@ -15,6 +15,8 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import confusion_matrix
 
 from sensing.design import Design
+from sensing.eeg.layout import ElectrodeLayout
+from sensing.eeg.trials import BANDS, RATE
 from sensing.errors import SensingError
 from sensing.fusion.experiment import Cell
 from sensing.learning.base import are_amounts
@@ -55,10 +57,12 @@ def save(figure: Figure, path: Path) -> None:
 
 
 @_style
-def recordings_figure(recordings: Sequence[Recording]) -> Figure:
-    """A panel for each sensor, or one for spectra or features. Gaps are left open."""
+def recordings_figure(recordings: Sequence[Recording], instrument: str) -> Figure:
+    """A panel for each sensor, or one for spectra, features or EEG. Gaps are left open."""
     first, shown = recordings[0], recordings[:: 1 + len(recordings) // _MOST_CURVES]
-    if first.values.shape[1] == 1:
+    if instrument == "eeg":
+        figure = _traces_figure(first)
+    elif first.values.shape[1] == 1:
         figure, (axes,) = _panels(1)
         axes.plot(np.hstack([one.values for one in shown]), linewidth=0.6)
         axes.set(xlabel="feature", yscale="symlog")
@@ -82,13 +86,7 @@ def recordings_figure(recordings: Sequence[Recording]) -> Figure:
 @_style
 def signals_figure(design: Design) -> Figure:
     """Each channel's median curve for each class, or for each fifth of an amount's range."""
-    y = design.y
-    if are_amounts(y):
-        edges = np.quantile(y, np.linspace(0, 1, 6))
-        fifths = np.searchsorted(edges[1:-1], y)
-        members = {f"{edges[k]:.3g} to {edges[k + 1]:.3g}": fifths == k for k in np.unique(fifths)}
-    else:
-        members = {str(label): y == label for label in np.unique(y)}
+    members = _members(design.y)
     channels: dict[str, list[Array]] = {}
     for column, (instrument, layout) in enumerate(design.layouts.items()):
         curves = [layout.curves(signal) for signal in design.X[:, column]]
@@ -104,6 +102,41 @@ def signals_figure(design: Design) -> Figure:
         axes.set_title(title)
     if len(members) <= _MOST_IN_LEGEND:
         figure.legend(panels[0].lines, list(members), loc="outside right upper")
+    return figure
+
+
+@_style
+def scalp_figure(design: Design, labels: Array) -> Figure | None:
+    """Each label's mean band power over the scalp; None without four known electrodes."""
+    found = [
+        (n, a) for n, a in enumerate(design.layouts.values()) if isinstance(a, ElectrodeLayout)
+    ]
+    if not found:
+        return None
+    import mne
+
+    column, layout = found[0]
+    montage = mne.channels.make_standard_montage("colin27_1005")
+    placed = [n for n, name in enumerate(layout.electrodes) if name in montage.ch_names]
+    if len(placed) < 4:
+        return None
+    info = mne.create_info([layout.electrodes[n] for n in placed], RATE, "eeg").set_montage(montage)
+    power = np.array([trial.power.mean(axis=0) for trial in design.X[:, column]])
+    decibels = 10 / np.log(10) * power.reshape(len(power), len(BANDS), -1)[..., placed]
+    members = list(_members(labels).items())[:_MOST_PANELS]
+    means = np.array([decibels[mask].mean(axis=0) for _, mask in members])
+    figure = Figure((10, 0.8 + 1.8 * len(members)))
+    grid = figure.subplots(len(members), len(BANDS), squeeze=False)
+    for k, (band, (low, high)) in enumerate(BANDS.items()):
+        limits = means[:, k].min(), means[:, k].max()
+        for axes, values in zip(grid[:, k], means[:, k], strict=True):
+            image, _ = mne.viz.plot_topomap(
+                values, info, axes=axes, vlim=limits, cmap="viridis", contours=0, show=False
+            )
+        grid[0, k].set_title(f"{band}, {low} to {high} Hz")
+        figure.colorbar(image, ax=grid[:, k], location="bottom", shrink=0.8, label="dB µV²/Hz")
+    for axes, (name, _) in zip(grid[:, 0], members, strict=True):
+        axes.set_ylabel(name)
     return figure
 
 
@@ -175,6 +208,30 @@ def stability_figure(cells: Sequence[Cell]) -> Figure:
         axes.boxplot([c.accuracies for c in here], tick_labels=[c.features for c in here])
         axes.set(title=machine, ylabel=view if machine == machines[0] else "")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _members(y: Array) -> dict[str, Array]:
+    """A mask for each class, or for each fifth of the amounts."""
+    if not are_amounts(y):
+        return {str(label): y == label for label in np.unique(y)}
+    edges = np.quantile(y, np.linspace(0, 1, 6))
+    fifths = np.searchsorted(edges[1:-1], y)
+    return {f"{edges[k]:.3g} to {edges[k + 1]:.3g}": fifths == k for k in np.unique(fifths)}
+
+
+def _traces_figure(recording: Recording) -> Figure:
+    """The first half minute of each channel, one below another."""
+    interval = recording.interval or 1
+    values = np.ma.masked_invalid(recording.values[:, : round(30 / interval)])
+    values = values - values.mean(axis=1, keepdims=True)
+    gap = 6 * float(np.median(values.std(axis=1).filled(0))) or 1
+    levels = -gap * np.arange(len(values))
+    figure = Figure((10, 1.5 + 0.25 * len(values)))
+    axes = figure.subplots()
+    axes.plot(np.arange(values.shape[1]) * interval, values.T + levels, color="C0", linewidth=0.4)
+    axes.set_yticks(levels, recording.channels)
+    axes.set(xlabel=f"seconds; the channels are {gap:.3g} µV apart", ylim=(levels[-1] - gap, gap))
     return figure
 
 

@@ -12,8 +12,19 @@ from numpy.typing import NDArray
 from sensing.errors import SensingError
 
 Array = NDArray[Any]
+Signal = Any  # what a layout makes of a recording: an array, or for EEG a `Trial`
 
 SIMULATED = "Simulated by SmellKG"  # the title line of a file that no instrument wrote
+
+
+@dataclass(frozen=True)
+class Event:
+    """An annotation or a marker. Times are in seconds, and a marker's duration is 0."""
+
+    onset: float
+    duration: float
+    name: str
+    columns: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +45,8 @@ class Recording:
     columns: dict[str, str] = field(default_factory=dict)  # what its file says about it
     faults: tuple[str, ...] = ()
     simulated: bool = False
+    events: tuple[Event, ...] = ()
+    span: tuple[float, float] | None = None  # of a trial: its start and end in the file, in seconds
 
     @property
     def name(self) -> str:
@@ -42,7 +55,8 @@ class Recording:
     @cached_property
     def digest(self) -> str:
         """The same for the same readings, however the file is named, saved or ordered."""
-        readings = np.nan_to_num(self.values).astype("<f4") + 0.0  # adding 0 turns -0 into 0
+        values = self.values if np.isfinite(self.values).all() else np.nan_to_num(self.values)
+        readings = values.astype("<f4") + 0.0  # adding 0 turns -0 into 0
         return hashlib.sha256(b"".join(sorted(row.tobytes() for row in readings))).hexdigest()
 
     def trial(self, onset: float, duration: float | None) -> Self:
@@ -52,12 +66,15 @@ class Recording:
         points = self.values.shape[1]
         start = round(onset / self.interval)
         end = points if duration is None else start + round(duration / self.interval)
+        if end == points + 1:  # the onset and the duration were both rounded up
+            end = points
         if not 0 <= start < end <= points:
             raise SensingError(
                 f"{self.name}: the trial at {onset:g} s is not within its "
                 f"{points * self.interval:g} s"
             )
-        return replace(self, values=self.values[:, start:end])
+        span = start * self.interval, end * self.interval
+        return replace(self, values=self.values[:, start:end], span=span)
 
 
 def resample(values: Array, known: Array, wanted: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from sensing.evaluation import Evaluation
 from sensing.fusion.experiment import Cell
+from sensing.scores import format_score
 
 _HEADINGS = {
     "accuracy": "accuracy",
@@ -20,10 +21,6 @@ _HEADINGS = {
     "mcnemar_p": "McNemar p",
     "wilcoxon_p": "Wilcoxon p",
 }
-
-
-def format_score(metric: str, value: float) -> str:
-    return f"{value:.1%}" if metric == "accuracy" else f"{value:.3f}"
 
 
 def score_table(evaluation: Evaluation) -> list[list[str]]:
@@ -88,18 +85,20 @@ def write_report(evaluation: Evaluation, path: Path) -> None:
     design = evaluation.design
     template = files("sensing").joinpath("report.html").read_text(encoding="utf-8")
     page = Environment(autoescape=True).from_string(template)
+    scalp = plots.scalp_figure(design, design.y)
     html = page.render(
         study=design.study.path.resolve().name,
         amounts=design.target.classes is None,
         table=score_table(evaluation),
         remarks=remarks(evaluation),
-        notes=evaluation.notes,
+        notes=evaluation.all_notes,
         passed_over=len(evaluation.problems),
         outcomes={
             name: embed(plots.outcome_figure(evaluation.truth, predicted))
             for name, predicted in evaluation.predictions.items()
         },
         signals=embed(plots.signals_figure(design)),
+        scalp=scalp and embed(scalp),
         embedding=embed(plots.embedding_figure(design)),
     )
     path.write_text(html, encoding="utf-8")

@@ -20,6 +20,10 @@ class Score:
     others: dict[str, float]  # macro_f1; or rmse and mae
 
 
+def format_score(metric: str, value: float) -> str:
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:.3f}"
+
+
 def losses(truth: Array, predicted: Array) -> Array:
     """For each row, 1 if it is wrong; or its squared error."""
     return np.asarray((truth - predicted) ** 2 if are_amounts(truth) else truth != predicted, float)
@@ -28,11 +32,7 @@ def losses(truth: Array, predicted: Array) -> Array:
 def score(truth: Array, predicted: Array, groups: Array) -> Score:
     """The interval is a bootstrap over whole groups; for accuracy, at least Wilson's as well."""
     loss = losses(truth, predicted)
-    group_of = np.unique(groups, return_inverse=True)[1]
-    sizes, totals = np.bincount(group_of), np.bincount(group_of, loss)
-    random = np.random.default_rng(0)
-    draws = (random.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
-    most, least = np.quantile([totals[d].sum() / sizes[d].sum() for d in draws], [0.975, 0.025])
+    least, most = _bootstrap(loss, groups)
     if are_amounts(truth):
         variance = float(positive(truth.var()))
         value, low, high = (float(1 - error / variance) for error in (loss.mean(), most, least))
@@ -43,6 +43,22 @@ def score(truth: Array, predicted: Array, groups: Array) -> Score:
     interval = float(min(1 - most, wilson.low)), float(max(1 - least, wilson.high))
     macro_f1 = f1_score(truth, predicted, labels=np.unique(truth), average="macro", zero_division=0)
     return Score("accuracy", float(np.mean(loss == 0)), interval, {"macro_f1": float(macro_f1)})
+
+
+def gain_interval(truth: Array, ours: Array, theirs: Array, groups: Array) -> tuple[float, float]:
+    """By how much the first predictions' score exceeds the second's: a 95% interval."""
+    gain = losses(truth, theirs) - losses(truth, ours)
+    return _bootstrap(gain / positive(truth.var()) if are_amounts(truth) else gain, groups)
+
+
+def _bootstrap(values: Array, groups: Array) -> tuple[float, float]:
+    """The 95% interval of their mean, from resampling whole groups."""
+    group_of = np.unique(groups, return_inverse=True)[1]
+    sizes, totals = np.bincount(group_of), np.bincount(group_of, values)
+    random = np.random.default_rng(0)
+    draws = (random.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
+    low, high = np.quantile([totals[d].sum() / sizes[d].sum() for d in draws], [0.025, 0.975])
+    return float(low), float(high)
 
 
 def paired_p(truth: Array, first: Array, second: Array) -> float:

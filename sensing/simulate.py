@@ -27,7 +27,7 @@ def enose_study(
     random = np.random.default_rng(seed)
     for label in labels:
         for number in range(1, recordings + 1):
-            _write_curves(folder / label / f"{label}_{number:02}.csv", label, contrast, random)
+            write_curves(folder / label / f"{label}_{number:02}.csv", label, contrast, random)
     return folder
 
 
@@ -43,33 +43,36 @@ def paired_study(
     for label in labels:
         for number in range(1, recordings + 1):
             name = f"{label}_{number:02}.csv"
-            _write_curves(folder / "enose" / name, label, contrast, random)
+            write_curves(folder / "enose" / name, label, contrast, random)
             _write_spectrum(folder / "spectra" / name, label, contrast, random)
             lines.append(f'"enose/{name}","spectra/{name}","{label}"')
     (manifest := folder / "manifest.csv").write_text("\n".join(lines) + "\n", encoding="utf-8")
     return manifest
 
 
-def _pattern(name: str, size: int) -> Array:
+def pattern(name: str, size: int) -> Array:
+    """Standard normal numbers that depend on the name alone."""
     return np.random.default_rng(zlib.crc32(name.encode())).normal(size=size)
 
 
-def _write_curves(path: Path, label: str, contrast: float, random: np.random.Generator) -> None:
+def write_curves(
+    path: Path, label: str, contrast: float, random: np.random.Generator, seconds: int = SECONDS
+) -> None:
     """Each sensor rises from 1 to a plateau. Samples vary in strength and, less, in make-up."""
-    count, seconds = len(SENSORS), np.arange(SECONDS)
-    make_up = 0.5 * contrast * _pattern(label, count) + random.normal(0, 0.1, count)
-    heights = np.exp(0.5 * _pattern("heights", count) + make_up + random.normal(0, 0.15))
-    delays = 12 * np.exp(0.3 * _pattern("delays", count) + random.normal(0, 0.1, count))
-    curves = 1 + heights * -np.expm1(-seconds[:, None] / delays)
+    count, times = len(SENSORS), np.arange(seconds)
+    make_up = 0.5 * contrast * pattern(label, count) + random.normal(0, 0.1, count)
+    heights = np.exp(0.5 * pattern("heights", count) + make_up + random.normal(0, 0.15))
+    delays = 12 * np.exp(0.3 * pattern("delays", count) + random.normal(0, 0.1, count))
+    curves = 1 + heights * -np.expm1(-times[:, None] / delays)
     curves += random.normal(0, 0.01, curves.shape)
-    _write(path, ["time", *SENSORS], np.c_[seconds, curves])
+    _write(path, ["time", *SENSORS], np.c_[times, curves])
 
 
 def _write_spectrum(path: Path, label: str, contrast: float, random: np.random.Generator) -> None:
     """Twelve absorption bands on a slope, with the gain and the offset that scattering adds."""
     bands = np.exp(-(((WAVELENGTHS[:, None] - np.linspace(420, 1000, 12)) / 22) ** 2))
-    make_up = 0.5 * contrast * _pattern(f"{label} spectrum", 12) + random.normal(0, 0.1, 12)
-    depths = 0.05 * np.exp(0.5 * _pattern("depths", 12) + make_up)
+    make_up = 0.5 * contrast * pattern(f"{label} spectrum", 12) + random.normal(0, 0.1, 12)
+    depths = 0.05 * np.exp(0.5 * pattern("depths", 12) + make_up)
     spectrum = 0.7 - 0.4 * np.exp((380 - WAVELENGTHS) / 150) - bands @ depths
     spectrum = spectrum * random.normal(1, 0.08) + random.normal(0, 0.02)
     spectrum += random.normal(0, 0.004, len(spectrum))

@@ -2,25 +2,31 @@
 
 import hashlib
 import math
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from unicodedata import normalize
 
 from tqdm import tqdm
 
 from sensing.cells import column_name, mostly_numbers
+from sensing.eeg.read import is_bids, is_bids_recording
 from sensing.errors import SensingError
 from sensing.instruments import INSTRUMENTS, instrument_names, parse_kind
 from sensing.recordings import Recording
 from sensing.spectra.envi import find_header, reference_kind
 from sensing.tables import SPREADSHEET_SUFFIXES, parse_numbers, read_rows, read_table
 
+ANNOTATION = "annotation"  # the column that holds the name of a trial's event
 FILE_COLUMNS = ("file", "filename", "file name", "path")
 _TABLE_SUFFIXES = SPREADSHEET_SUFFIXES | {".csv", ".tsv", ".txt"}
 _MANIFEST_NAMES = ("manifest", "index", "study", "metadata", "labels")
 _NOTE_NAMES = ("readme", "license", "licence", "notes")
+_SETTINGS = ("white", "dark", "region", "table", "rate")
+_TIMES = ("onset_s", "duration_s")
+_SHORTEST_TRIAL = 0.5  # seconds; a shorter annotation is a marker
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +48,14 @@ class Row:
         path = self.recordings[0].path
         return path.name + self.name.removeprefix(str(path))
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return _digest(self.recordings)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Its start and end within its source, in seconds."""
+        return next((r.span for r in self.recordings if r.span), (0, sys.float_info.max))
 
     @property
     def simulated(self) -> bool:
@@ -79,8 +90,9 @@ def read_study(
     """Reads what can be read; the rest is named in `problems`.
 
     `pair` is the second instrument's study, in the same order. `repeats` says that each run of
-    so many rows is one sample. `settings` (table, white, dark, region) apply where a manifest is
-    silent. `tables` says for each instrument whether a table's rows are recordings, if known.
+    so many rows is one sample. `settings` (table, white, dark, region, rate, trial) apply where a
+    manifest is silent. `tables` says for each instrument whether a table's rows are recordings,
+    if known.
     """
     instruments = parse_kind(kind)
     if pair:
@@ -102,6 +114,7 @@ def read_study(
                 study.problems.append(str(error))
             except OSError as error:
                 study.problems.append(f"{error.filename}: {error.strerror}")
+        study.problems = list(dict.fromkeys(study.problems))  # each trial of a bad file reports it
         if not study.rows:
             raise SensingError(
                 study.problems[0] if study.problems else f"{path}: has no recordings"
@@ -116,6 +129,9 @@ def read_study(
 
 def recording_files(folder: Path, instrument: str) -> list[Path]:
     """The instrument's files at any depth, without notes, hidden files and reference cubes."""
+    if is_bids(folder):
+        found = sorted(filter(is_bids_recording, folder.glob("sub-*/**/*")))
+        return found if instrument == "eeg" else []
     return [
         path
         for path in sorted(folder.rglob("*"))
@@ -138,7 +154,7 @@ class _Reader:
         self.settings = settings
         self.tables = tables
         self.names = instrument_names(instruments)
-        self._read = lru_cache(maxsize=4)(self._read_file)  # a file's trials come one after another
+        self._read = cache(self._read_file)
 
     def jobs(self, path: Path) -> Iterator[Callable[[], list[Row]]]:
         if not path.exists():
@@ -159,7 +175,7 @@ class _Reader:
             return
         for file in recording_files(path, self.instruments[0]):
             *folders, _ = file.relative_to(path).parts
-            if folders:
+            if folders and not is_bids(path):
                 yield partial(self._rows, [file], {"label": folders[0]}, False)
             else:
                 yield partial(self._rows, [file], {}, None)
@@ -195,12 +211,16 @@ class _Reader:
             files.append(beside(file))
         described = {k: v for k, v in entry.items() if v and k not in (*FILE_COLUMNS, *INSTRUMENTS)}
         references = {k: str(beside(entry[k])) for k in ("white", "dark") if entry.get(k)}
-        return self._rows(files, described | references, False)
+        return self._rows(files, described | references, False, beside_eeg="eeg" in entry)
 
-    def _rows(self, files: list[Path], columns: dict[str, str], table: bool | None) -> list[Row]:
-        given: dict[str, str] = {
-            k: columns[k] for k in ("white", "dark", "region", "table") if k in columns
-        }
+    def _rows(
+        self,
+        files: list[Path],
+        columns: dict[str, str],
+        table: bool | None,
+        beside_eeg: bool = False,
+    ) -> list[Row]:
+        given = {name: columns[name] for name in _SETTINGS if name in columns}
         settings = tuple({**self.settings, **given}.items())
         read = [
             self._read(n, file, settings, self.tables[n] if self.tables else table)
@@ -208,19 +228,44 @@ class _Reader:
         ]
         if len({len(recordings) for recordings in read}) > 1:
             raise SensingError(f"{files[0]}: it and {files[1]} hold different numbers of samples")
-        times = [columns.get("onset_s", ""), columns.get("duration_s", "")]
-        onset, duration = (None if math.isnan(t) else t for t in parse_numbers(times, files[0]))
+        # A spectrum has no time, and beside EEG a trial's times are the EEG's. The rest goes with
+        # each trial as it is.
+        timed = {"eeg"} if beside_eeg or "eeg" in self.instruments else {"enose"}
         rows = []
         for whole in zip(*read, strict=True):
-            parts = whole
-            if onset is not None or duration is not None:
-                # A spectrum has no time, so it goes with each trial as it is.
+            described = {k: v for one in reversed(whole) for k, v in one.columns.items()}
+            for trial in self._annotated(whole, columns) or [{}]:
+                about = described | trial | columns
+                times = parse_numbers([(trial | columns).get(k, "") for k in _TIMES], files[0])
+                onset, duration = (None if math.isnan(time) else time for time in times)
+                cut = () if onset is None and duration is None else timed
                 parts = tuple(
-                    one if name == "spectra" else one.trial(onset or 0, duration)
+                    one.trial(onset or 0, duration) if name in cut else one
                     for name, one in zip(self.instruments, whole, strict=True)
                 )
-            rows.append(Row(parts, whole[0].columns | columns, _digest(whole)))
+                rows.append(Row(parts, about, _digest(whole)))
         return rows
+
+    def _annotated(
+        self, whole: Sequence[Recording], columns: dict[str, str]
+    ) -> list[dict[str, str]]:
+        """The columns of the trials that a file marks, unless the study says what to take."""
+        recording = max(whole, key=lambda one: len(one.events))
+        if {*_TIMES} & {*columns} or not recording.events:
+            return []
+        (length,) = parse_numbers([self.settings.get("trial", "")], "--trial")
+        if "label" in columns and math.isnan(length):
+            return []
+        end = recording.values.shape[1] * (recording.interval or 0)
+        trials = []
+        for event in recording.events:
+            duration = min(event.duration, end - event.onset) if math.isnan(length) else length
+            if duration >= _SHORTEST_TRIAL and 0 <= event.onset <= end - duration + 1e-9:
+                name, _, stimulus = event.name.partition("/")
+                times = dict(zip(_TIMES, (f"{event.onset:.10g}", f"{duration:.10g}"), strict=True))
+                trial = event.columns | times | {ANNOTATION: name}
+                trials.append({"stimulus": stimulus} | trial if stimulus else trial)
+        return trials
 
     def _read_file(
         self, column: int, file: Path, settings: tuple[tuple[str, str], ...], table: bool | None

@@ -233,11 +233,27 @@ def _find_header(rows: list[list[str]], expected: Collection[str]) -> int:
     full = [n for n in wide if _extent(rows[n]) >= width and 2 * _filled(rows[n]) >= width]
     first_full = (full or wide)[0]
     candidates = [n for n in named if n in wide] or named
+    below = first_full + 1
+    if (
+        below in candidates
+        and below in full
+        and _names_groups(rows[first_full], rows[below], expected)
+    ):
+        return below
     if above := [n for n in candidates if n <= first_full]:
         return above[-1]  # if the rows below are wider, the fault is theirs
     # Further down, an expected name is just a value, unless all above is like "Saved:, 1 May".
     is_title = re.search(r"[\d:]", "".join(rows[first_full]))
     return candidates[0] if candidates and is_title else first_full
+
+
+def _names_groups(above: list[str], row: list[str], expected: Collection[str]) -> bool:
+    """Whether `above` only groups the columns that `row` names, as "Panel" over subject and age."""
+    if any(_is_number(cell) for cell in row if cell):
+        return False
+    ours, theirs = (len({*map(_column_name, one)} & {*expected}) for one in (row, above))
+    has_spans = len(set(filter(None, above))) < _filled(row)  # merged cells are empty or repeated
+    return ours > theirs or (ours == theirs and has_spans)
 
 
 def _column_name(cell: str) -> str:

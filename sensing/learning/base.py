@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import log_softmax
 from sklearn.base import BaseEstimator
 
-from sensing.recordings import Array
+from sensing.recordings import Array, Signal
 
 
 def are_amounts(y: Array) -> bool:
@@ -31,23 +31,23 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 class Features(Estimator):
     """Turns one instrument's signals into standardised features of shape (rows, features)."""
 
-    def fit(self, X: Sequence[Array], y: Array | None = None) -> Self:
+    def fit(self, X: Sequence[Signal], y: Array | None = None) -> Self:
         self.fit_transform(X, y)
         return self
 
-    def fit_transform(self, X: Sequence[Array], y: Array | None = None) -> Array:
+    def fit_transform(self, X: Sequence[Signal], y: Array | None = None) -> Array:
         self._prepare(X)
         described = self._describe(X)
         self.offset_, self.scale_ = self._scaling(described)
         return np.asarray((described - self.offset_) / self.scale_)
 
-    def transform(self, X: Sequence[Array]) -> Array:
+    def transform(self, X: Sequence[Signal]) -> Array:
         return np.asarray((self._describe(X) - self.offset_) / self.scale_)
 
-    def _prepare(self, signals: Sequence[Array]) -> None:
+    def _prepare(self, signals: Sequence[Signal]) -> None:
         """Learns whatever `_describe` needs."""
 
-    def _describe(self, signals: Sequence[Array]) -> Array:
+    def _describe(self, signals: Sequence[Signal]) -> Array:
         raise NotImplementedError
 
     def _scaling(self, described: Array) -> tuple[Array, Array]:
@@ -56,6 +56,9 @@ class Features(Estimator):
 
 class Learner(Estimator):
     """A classifier or a regressor, as its labels ask. Rows of one group stay in one fold."""
+
+    follows_day = False  # its features change from day to day, whatever the sample
+    calibrated = False  # it holds out rows to calibrate itself
 
     def fit(self, X: Array, y: Array, groups: Array | None = None) -> Self:
         y = np.asarray(y)

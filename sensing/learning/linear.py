@@ -39,7 +39,11 @@ class Scatter:
     def of(cls, X: Array, y: Array) -> Self:
         members = np.ones((len(y), 1)) if are_amounts(y) else targets(y)
         means = members.T @ X / members.sum(axis=0)[:, None]
-        _, sizes, axes = np.linalg.svd(X - members @ means, full_matrices=False)
+        within = X - members @ means
+        if len(X) > X.shape[1]:  # several times quicker than the SVD
+            variances, axes = np.linalg.eigh(within.T @ within / len(X))
+            return cls(means, axes.T, np.maximum(variances, 0))
+        _, sizes, axes = np.linalg.svd(within, full_matrices=False)
         return cls(means, axes, sizes**2 / len(X))
 
     def whiten(self, X: Array, shrinkage: float) -> Array:
@@ -69,7 +73,7 @@ class Tuned(Learner):
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
         path = self._path(X, y)
-        self.setting_, self.factor_ = 0, 1.0
+        self.setting_, self.factor_, self.loss_ = 0, 1.0, np.inf
         if len(path) > 1:
             splits = inner_splits(y, groups)
             scores = np.hstack(
@@ -78,7 +82,7 @@ class Tuned(Learner):
             truth = targets(y)[held_out_rows(splits)]
             factors, losses = zip(*(calibrate(one, truth) for one in scores), strict=True)
             self.setting_ = int(np.mean(losses, axis=1).argmin())
-            self.factor_ = factors[self.setting_]
+            self.factor_, self.loss_ = factors[self.setting_], losses[self.setting_].mean()
         self.readout_ = path[self.setting_]
 
     def _scores(self, X: Array) -> Array:

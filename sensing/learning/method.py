@@ -3,7 +3,7 @@
 Here X is an object array of shape (rows, instruments), and each cell holds a signal.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,15 +13,21 @@ from sklearn.base import clone
 
 from sensing.learning.base import Estimator, Features, Learner, calibrate, targets
 from sensing.learning.folds import held_out_rows, inner_splits
-from sensing.recordings import Array
+from sensing.recordings import Array, Signal
 
 
-def signal_table(rows: Sequence[Sequence[Array]]) -> Array:
+def signal_table(rows: Sequence[Sequence[Signal]]) -> Array:
     """X for the estimators below. NumPy would merge signals that happen to share a shape."""
     table = np.empty((len(rows), len(rows[0]) if rows else 0), dtype=object)
     for row, column in np.ndindex(table.shape):
         table[row, column] = rows[row][column]
     return table
+
+
+def mean_by_owner(rows: Array, owners: Array) -> Array:
+    """The mean of each run of rows that have one owner."""
+    _, starts, counts = np.unique(owners, return_index=True, return_counts=True)
+    return np.asarray(np.add.reduceat(rows, starts) / counts[:, None])
 
 
 @dataclass(frozen=True)
@@ -94,9 +100,7 @@ class Method(Learner):
 
     def _scores(self, X: Array) -> Array:
         parts, owners = self._cut(X)
-        scores = self.learner_.scores(self.features_.transform(parts))
-        _, starts, counts = np.unique(owners, return_index=True, return_counts=True)
-        return np.asarray(np.add.reduceat(scores, starts) / counts[:, None])
+        return mean_by_owner(self.learner_.scores(self.features_.transform(parts)), owners)
 
     def _cut(self, X: Array) -> tuple[Array, Array]:
         if self.windows is None:
@@ -111,21 +115,33 @@ class Choice(Learner):
 
     Unless the groups are days (`across_days`), a method that follows the day may only have
     learnt the day: it competes only if it halves the others' errors. `keep_all` also fits the
-    methods that lost, for `scores_by_method`.
+    methods that lost, for `scores_by_method`. Without `choose`, the first method is taken.
     """
 
     def __init__(
-        self, methods: dict[str, Method], across_days: bool = False, keep_all: bool = False
+        self,
+        methods: Mapping[str, Learner],
+        across_days: bool = False,
+        keep_all: bool = False,
+        choose: bool = True,
     ) -> None:
         self.methods = methods
         self.across_days = across_days
         self.keep_all = keep_all
+        self.choose = choose
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
+        self.factors_ = dict.fromkeys(self.methods, 1.0)
+        self.chosen_, self.factor_, self.error_ = list(self.methods)[:1], 1.0, 0.0
+        if self.choose and (len(self.methods) > 1 or not self.methods[self.chosen_[0]].calibrated):
+            self._compare(X, y, groups)
+        kept = self.methods if self.keep_all else self.chosen_
+        self.methods_ = {name: clone(self.methods[name]).fit(X, y, groups) for name in kept}
+
+    def _compare(self, X: Array, y: Array, groups: Array) -> None:
         splits = inner_splits(y, groups)
         rows = held_out_rows(splits)
         truth = targets(y)[rows]
-        self.factors_: dict[str, float] = {}
         held_out = {}
         for name, method in self.methods.items():
             scores = np.vstack(
@@ -140,8 +156,6 @@ class Choice(Learner):
             chosen, factor, error = self._choose(safe, truth, groups[rows])
             if error <= 2 * self.error_:
                 self.chosen_, self.factor_, self.error_ = chosen, factor, error
-        kept = self.methods if self.keep_all else self.chosen_
-        self.methods_ = {name: clone(self.methods[name]).fit(X, y, groups) for name in kept}
 
     def scores_by_method(self, X: Array) -> dict[str, Array]:
         return {

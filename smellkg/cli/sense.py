@@ -7,25 +7,30 @@ from typing import TYPE_CHECKING
 import click
 
 from smellkg.cli.options import collection_option, json_option, print_json, print_message
+from smellkg.cli.sense_eeg import bmfnet, cbrnet, odours
 from smellkg.cli.sense_inspect import inspect
 from smellkg.cli.sense_options import (
+    NETWORK_OPTIONS,
     OUTPUT,
     PATH,
+    SCORING_OPTIONS,
     Request,
     drift_option,
     file_options,
     finish,
+    folds_option,
     pair_option,
     print_table,
     study_options,
 )
+from smellkg.cli.sense_simulate import simulate
 from smellkg.errors import USER_ERRORS, SmellKGError, one_line
 
 if TYPE_CHECKING:
     from sensing.model import Model, Prediction
 
 
-@click.group(commands=[inspect])
+@click.group(commands=[inspect, simulate, bmfnet, cbrnet, odours])
 def sense() -> None:
     """Train on, score and predict instrument recordings.
 
@@ -39,7 +44,7 @@ def sense() -> None:
 
 
 @sense.command()
-@study_options()
+@study_options(*SCORING_OPTIONS, folds_option, *NETWORK_OPTIONS)
 @click.option("--report", type=OUTPUT, metavar="FILE.html", help="Also write a page with plots.")
 @json_option
 def evaluate(request: Request, report: Path | None, as_json: bool) -> None:
@@ -57,14 +62,14 @@ def evaluate(request: Request, report: Path | None, as_json: bool) -> None:
         print_json(result.summary())
     else:
         print_table(score_table(result))
-        click.echo("\n".join(["", *remarks(result), *result.notes]))
+        click.echo("\n".join(["", *remarks(result), *result.all_notes]))
     if report:
         write_report(result, report)
-    finish(result.notes if as_json else [], result.problems)
+    finish(result.all_notes if as_json else [], result.problems)
 
 
 @sense.command()
-@study_options()
+@study_options(*SCORING_OPTIONS, folds_option, *NETWORK_OPTIONS)
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="MODEL", help="Where to save.")
 @json_option
 def train(request: Request, output: Path, as_json: bool) -> None:
@@ -85,14 +90,17 @@ def train(request: Request, output: Path, as_json: bool) -> None:
         print_json(result.summary())
     else:
         print_table(score_table(result))
-    finish([*result.notes, f"Saved {output}: {model.method}; {model.protocol}."], result.problems)
+    finish(
+        [*result.all_notes, f"Saved {output}: {model.method}; {model.protocol}."], result.problems
+    )
 
 
 @sense.command()
 @click.argument("model_file", metavar="MODEL", type=PATH)
 @click.argument("paths", metavar="STUDY|FILE...", type=PATH, nargs=-1, required=True)
 @click.option("--attach", is_flag=True, help="Add the predictions to the collection.")
-@click.option("--about", metavar="CONCEPT", help="What the samples are, for a grade or an amount.")
+@click.option("--about", metavar="CONCEPT", help="What the samples are, for a grade or a liking.")
+@click.option("--subject", metavar="NAME", help="Whose recordings they are, if no manifest says.")
 @collection_option
 @pair_option
 @drift_option
@@ -103,6 +111,7 @@ def predict(
     paths: tuple[Path, ...],
     attach: bool,
     about: str | None,
+    subject: str | None,
     folder: Path,
     pair: Path | None,
     no_drift: bool,
@@ -116,10 +125,14 @@ def predict(
       smellkg sense predict foods.model today/ --attach
     """
     from sensing.model_file import load_model
+    from sensing.panel import name_subject
+    from smellkg.observations import check_attachable
 
     if pair and len(paths) > 1:
         raise SmellKGError("--pair goes with one study")
     model = load_model(model_file)
+    if attach:
+        check_attachable(model)
     studies, problems = [], []
     for path in paths:
         try:
@@ -130,6 +143,8 @@ def predict(
     predictions: list[Prediction] = []
     if studies:
         batch = replace(studies[0], rows=[r for study in studies for r in study.rows], problems=[])
+        if subject:
+            name_subject(batch, subject)
         predictions, unusable = model.predict(batch, drift=not no_drift)
         problems += unusable
     for prediction in predictions:
@@ -139,13 +154,23 @@ def predict(
             click.echo(_as_line(prediction))
     if corrected := sum(prediction.corrected for prediction in predictions):
         print_message(f"{corrected} recordings had drifted, and were corrected as a batch.")
+    if unaligned := sum(prediction.unaligned for prediction in predictions):
+        print_message(
+            f"{unaligned} trials came with too few others of their subject to be aligned; "
+            "expect less than the model's score."
+        )
+    for one in (prediction for prediction in predictions if prediction.misfiled):
+        print_message(
+            f"{one.row.name}: is filed under {model.filed_under(one.row)}, "
+            f"but seems to be {one.value}'s."
+        )
     if attach and predictions:
         problems += _attach(model, model_file.stem, predictions, folder, about)
     finish([], problems)
 
 
 @sense.command()
-@study_options(scoring=False)
+@study_options()
 @click.option("--runs", type=click.IntRange(1), default=50, show_default=True, help="For each.")
 @click.option("--plot", type=OUTPUT, metavar="FILE.png", help="Also draw the runs' box plots.")
 @json_option
@@ -191,6 +216,8 @@ def _as_json(prediction: "Prediction") -> dict[str, object]:
         "unfamiliar": prediction.unfamiliar,
         "out_of_fold": prediction.held_out,
         "drift_corrected": prediction.corrected,
+        "unaligned": prediction.unaligned,
+        "misfiled": prediction.misfiled,
         "faults": prediction.faults,
     }
 
@@ -213,10 +240,19 @@ def _attach(
     from smellkg.observations import observe
 
     collection = Collection.create(folder)
-    records, left_out = observe(model, predictions, collection.vocabulary, name=name, about=about)
+    records, left_out = observe(
+        model,
+        predictions,
+        collection.vocabulary,
+        name=name,
+        about=about,
+        pseudonym=collection.pseudonym,
+    )
     changed = collection.attach(records)
     for problem in left_out:
         print_message(problem.message)
+    if nobodys := sum("eeg" in one.instrument and not one.participant for _, one in records):
+        print_message(f"{nobodys} name no subject, so `remove --participant` cannot find them.")
     print_message(f"Attached {len(records)} of {len(predictions)}; {changed} new or changed.")
     if records or all(prediction.unfamiliar for prediction in predictions):
         return []

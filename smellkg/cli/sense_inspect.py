@@ -17,7 +17,9 @@ _MOST_LINES = 40
 
 @click.command()
 @click.argument("path", metavar="FILE|FOLDER", type=PATH)
-@click.option("--kind", metavar="KIND", help="enose or spectra.  [default: told from the file]")
+@click.option(
+    "--kind", metavar="KIND", help="enose, spectra or eeg.  [default: told from the file]"
+)
 @click.option("--plot", type=OUTPUT, metavar="FILE.png", help="Also draw the file's curves.")
 @click.option("-o", "--output", type=OUTPUT, help="Write a folder's manifest to this file.")
 @file_options
@@ -47,7 +49,7 @@ def inspect(
         if output and output.exists():
             raise SmellKGError(f"{output}: exists already, and a draft would replace your labels")
         text, problems = inspection.draft_manifest(
-            path, instrument, output.parent if output else path
+            path, instrument, output.parent if output else path, settings
         )
         if output:
             output.write_text(text, encoding="utf-8-sig")  # the mark tells Excel the encoding
@@ -65,7 +67,7 @@ def inspect(
     if plot:
         from sensing import plots
 
-        plots.save(plots.recordings_figure(recordings), plot)
+        plots.save(plots.recordings_figure(recordings, instrument), plot)
 
 
 def _print_summary(summary: "Summary") -> None:

@@ -1,7 +1,7 @@
 """Options and output that the `sense` commands share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,8 @@ from smellkg.cli.options import Command, print_message
 if TYPE_CHECKING:
     from sensing.design import Design
     from sensing.study import Study
+
+Option = Callable[[Command], Command]
 
 PATH = click.Path(path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -28,11 +30,13 @@ _FILE_SETTINGS = {
     "white": ("CUBE", "The white reference for cubes."),
     "dark": ("CUBE", "The dark reference for cubes."),
     "region": ("X,Y,W,H", "The pixels of a cube to average.  [default: all]"),
+    "rate": ("HZ", "The sampling rate of EEG in a table.  [default: the file's]"),
+    "trial": ("SECONDS", "Cut a trial of this length at each of an EEG's markers."),
 }
 _STUDY_OPTIONS = (
     click.argument("study", type=PATH),
     click.option(
-        "--kind", required=True, metavar="KIND", help="enose, spectra, or two joined by +."
+        "--kind", required=True, metavar="KIND", help="enose, spectra, eeg, or two joined by +."
     ),
     click.option("--label", metavar="COLUMN", help="What to predict."),
     click.option("--group", metavar="COLUMN", help="What to hold out whole, such as the day."),
@@ -44,10 +48,12 @@ _STUDY_OPTIONS = (
         type=click.Choice(["classes", "amount"]),
         help="What numeric labels are.  [default: told from the values]",
     ),
-    click.option("--sensors", metavar="A,B,...", default="", help="Use only these sensors."),
+    click.option(
+        "--sensors", metavar="A,B,...", default="", help="Use only these sensors or electrodes."
+    ),
     pair_option,
 )
-_SCORING_OPTIONS = (
+SCORING_OPTIONS = (
     click.option("--test", type=PATH, metavar="STUDY", help="Score on this study, not in folds."),
     click.option(
         "--method",
@@ -57,6 +63,27 @@ _SCORING_OPTIONS = (
         help="A method, or several for inner cross-validation to choose from.",
     ),
     drift_option,
+)
+folds_option = click.option(
+    "--folds", type=click.IntRange(2), metavar="N", help="At most; a large N leaves out each group."
+)
+NETWORK_OPTIONS = (
+    click.option(
+        "--width",
+        type=click.FloatRange(0.1, 2),
+        default=0.25,
+        show_default=True,
+        help="Of BMFNet and CBR-Net, as a share of the paper's.",
+    ),
+    click.option(
+        "--epochs", type=click.IntRange(1), default=30, show_default=True, help="For a network."
+    ),
+    click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="For a network."),
+    click.option(
+        "--checkpoints",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Keep each network's progress in this folder, and resume from it.",
+    ),
 )
 
 
@@ -79,8 +106,8 @@ def file_options(command: Command) -> Command:
     return gather
 
 
-def study_options(scoring: bool = True) -> Callable[[Command], Command]:
-    """Adds STUDY and its options, and passes the command a `Request` in their place."""
+def study_options(*more: Option) -> Option:
+    """Adds STUDY, its options and `more` from this module, and passes a `Request` for them."""
 
     def decorate(command: Command) -> Command:
         @file_options
@@ -88,7 +115,7 @@ def study_options(scoring: bool = True) -> Callable[[Command], Command]:
         def read(**given: Any) -> None:
             command(_take_request(given), **given)
 
-        for option in reversed(_STUDY_OPTIONS + (_SCORING_OPTIONS if scoring else ())):
+        for option in reversed(_STUDY_OPTIONS + more):
             option(read)
         return read
 
@@ -98,15 +125,20 @@ def study_options(scoring: bool = True) -> Callable[[Command], Command]:
 def _take_request(given: dict[str, Any]) -> Request:
     """Reads the studies, and removes from `given` the options that it used."""
     from sensing.design import Design, Options
+    from sensing.eeg.networks import Training
     from sensing.study import read_study
 
     options = Options(
         label=given.pop("label"),
         group=given.pop("group"),
-        methods=_listed(given.pop("method", "")) or ("auto",),
+        methods=listed(given.pop("method", "")) or ("auto",),
         task=given.pop("task"),
-        sensors=_listed(given.pop("sensors")),
+        sensors=listed(given.pop("sensors")),
         drift=not given.pop("no_drift", False),
+        folds=given.pop("folds", None),
+        training=Training(
+            **{f.name: given.pop(f.name) for f in fields(Training) if f.name in given}
+        ),
     )
     kind, test = given.pop("kind"), given.pop("test", None)
     reading = {"settings": given.pop("settings"), "repeats": given.pop("repeats")}
@@ -116,7 +148,7 @@ def _take_request(given: dict[str, Any]) -> Request:
     return Request(design, test and read_study(test, kind, tables=tables, **reading))
 
 
-def _listed(text: str) -> tuple[str, ...]:
+def listed(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(",") if name.strip())
 
 

@@ -1,0 +1,1 @@
+"""EEG: its files, its classical features, and the methods of three papers."""

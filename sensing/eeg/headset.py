@@ -1,0 +1,142 @@
+"""The tables that consumer headsets write: Muse, OpenBCI, Emotiv and their like."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from sensing.cells import Rows, extent, is_number, is_simulated, mostly_numbers, to_numbers
+from sensing.eeg.channels import eeg_channels, electrode_name, is_electrode
+from sensing.errors import SensingError
+from sensing.recordings import SIMULATED, Array, Event
+from sensing.tables import read_rows
+
+MAX_VALUES = 250_000_000  # in one file: 64 channels at 1,000 Hz for an hour
+
+_STATED_RATE = re.compile(r"sampl\w*[ _]?(?:rate|freq\w*)?\W+(?:eeg_)?(\d+(?:\.\d+)?)", re.I)
+_CLOCK = re.compile(r"(unix|lsl)?[ _]?(time[ _]?(stamps?)?|seconds|t)\b[ _(\[]*(m?s|sec)?\W*", re.I)
+_USUAL_RATES = np.array([100, 125, 128, 160, 200, 220, 250, 256, 300, 500, 512, 1000, 1024, 2048])
+_GAP_SECONDS = 0.1  # packets are stamped as they arrive, so smaller jumps are jitter
+
+
+@dataclass(frozen=True)
+class Signals:
+    """A file's EEG as it was read, before it is examined."""
+
+    values: Array  # (channels, points)
+    names: list[str]
+    rate: float
+    events: list[Event]
+    time: str | None = None
+    faults: tuple[str, ...] = ()
+
+
+def read_headset(path: Path, rate: float | None) -> Signals:
+    """`rate` is the user's, and overrides the file's."""
+    title, names, rows = _split(read_rows(path), path)
+    picked = eeg_channels(names)
+    if not picked or len(rows) < 2:
+        raise SensingError(f"{path}: has no columns of EEG")
+    faults = []
+    if len(rows[-1]) < len(rows[-2]):
+        faults.append("the last row is cut off, and is left out")
+        rows = rows[:-1]
+
+    def cells(places: list[int]) -> Rows:
+        return [[row[n] if n < len(row) else "" for n in places] for row in rows]
+
+    def column(pattern: str | re.Pattern[str]) -> list[str] | None:
+        found = (n for n, name in enumerate(names) if re.fullmatch(pattern, name.lower()))
+        return next(([cell for (cell,) in cells([n])] for n in found), None)
+
+    values, places = to_numbers(cells(picked), path).T, np.arange(len(rows))
+    if not rate and (stated := _STATED_RATE.search(title)):
+        rate = float(stated[1])
+    if (clock := column(_CLOCK)) and (timing := _timing(_ticks(clock, path), rate)):
+        rate, places = timing
+    if not rate and (counter := column(r"(eeg\.)?counter")):
+        # Emotiv's headsets count the samples of each second.
+        ticks = to_numbers([counter], path)[0]
+        if np.nanmax(ticks) in (127, 255) and (np.diff(ticks) < 0).any():
+            rate = float(np.nanmax(ticks)) + 1
+            faults.append(f"the file gives no rate; {rate:g} Hz is taken from its counter")
+    if not rate:
+        raise SensingError(f"{path}: gives no sampling rate; state it with --rate")
+    check_size(path, len(picked) * (int(places[-1]) + 1))
+    spread = np.full((len(picked), places[-1] + 1), np.nan)
+    spread[:, places] = values
+    events = [Event(0, 0, SIMULATED)] * is_simulated(title)
+    at = 0
+    for marker, run in groupby(column(r"(marker|event|trigger).*") or []):
+        if marker and not (is_number(marker) and to_numbers([[marker]], path)[0, 0] == 0):
+            name = f"{to_numbers([[marker]], path)[0, 0]:g}" if is_number(marker) else marker
+            events.append(Event(places[at] / rate, 0, name))
+        at += len(list(run))
+    return Signals(spread, [names[n] for n in picked], rate, events, faults=tuple(faults))
+
+
+def is_headset_table(path: Path) -> bool:
+    """Whether its header names electrodes, and not just sensors that are called T1 or P2."""
+    try:
+        title, names, _ = _split(read_rows(path), path)
+    except SensingError:
+        return False
+    telling = [name for name in names if is_electrode(name) and electrode_name(name)[1].isalpha()]
+    return len(telling) > 1 or "openbci" in title.lower()
+
+
+def check_size(path: Path, values: int) -> None:
+    if values > MAX_VALUES:
+        raise SensingError(f"{path}: spans more than the limit of {MAX_VALUES:,} values; split it")
+
+
+def _split(rows: Rows, path: Path) -> tuple[str, list[str], Rows]:
+    """The text above the table, the columns' names, and the samples."""
+    if not rows:
+        raise SensingError(f"{path}: is empty")
+    width = np.median([extent(row) for row in rows[:200]])
+    numeric = (n for n, row in enumerate(rows) if extent(row) > width / 2 and mostly_numbers(row))
+    if (top := next(numeric, None)) is None:
+        raise SensingError(f"{path}: has no rows of numbers")
+    title = " ".join(cell for row in rows[:top] for cell in row)
+    headers = [row for row in rows[:top] if extent(row) > width / 2]
+    if not headers:
+        return title, [f"column {n + 1}" for n in range(int(width))], rows[top:]
+    return title, headers[-1], [row for row in rows[top:] if row != headers[-1]]
+
+
+def _ticks(cells: list[str], path: Path) -> Array:
+    if mostly_numbers(cells):
+        return np.asarray(to_numbers([cells], path)[0])
+    try:
+        times = np.array(cells, dtype="datetime64[us]")
+    except ValueError:
+        return np.full(len(cells), np.nan)
+    return np.asarray((times - times[0]) / np.timedelta64(1, "s"))
+
+
+def _timing(ticks: Array, rate: float | None) -> tuple[float, Array] | None:
+    """The rate, and each row's place once dropouts are left open; or None for a useless clock."""
+    known = np.flatnonzero(np.isfinite(ticks))
+    if len(known) < len(ticks) / 2:
+        return None
+    ticks = np.interp(np.arange(len(ticks)), known, ticks[known] - ticks[known[0]])
+    stride = min(64, len(ticks) // 2)
+    if (usual := np.median(ticks[stride:] - ticks[:-stride]) / stride) <= 0:
+        return None
+    # No EEG is sampled under 20 Hz, so longer steps are in milliseconds or microseconds.
+    unit = 1.0 if usual < 0.05 else 1e-3 if usual < 50 else 1e-6
+    steps = np.diff(ticks) * unit
+    steady = np.abs(steps) < _GAP_SECONDS
+    if steps[steady].sum() <= 0:  # it counts whole seconds
+        return (rate or _round_rate(len(steps) / steps.sum())), np.arange(len(ticks))
+    rate = rate or _round_rate(1 / steps[steady].mean())
+    jumps = np.where(steady, 1, np.maximum(1, np.round(steps * rate)))
+    return rate, np.r_[0, np.cumsum(jumps)].astype(int)
+
+
+def _round_rate(measured: float) -> float:
+    nearest = _USUAL_RATES[np.abs(_USUAL_RATES - measured).argmin()]
+    return float(nearest if abs(nearest / measured - 1) < 0.01 else measured)

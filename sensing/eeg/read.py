@@ -1,0 +1,142 @@
+"""EEG files, through MNE, as recordings in microvolts."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sensing.cells import column_name
+from sensing.eeg.channels import eeg_channels, electrode_name
+from sensing.eeg.faults import examine
+from sensing.eeg.headset import Signals, check_size, read_headset
+from sensing.errors import SensingError
+from sensing.recordings import SIMULATED, Event, Recording
+from sensing.tables import SPREADSHEET_SUFFIXES, parse_numbers
+
+MNE_SUFFIXES = frozenset({".edf", ".bdf", ".vhdr", ".set", ".fif"})
+SUFFIXES = MNE_SUFFIXES | SPREADSHEET_SUFFIXES | {".csv", ".tsv", ".txt"}
+
+_BIDS_NAME = re.compile(r"sub-[^_]+_.*eeg")
+_MARKER_TYPE = re.compile(r"^(Stimulus|Response|Event|Comment)/")  # as BrainVision's begin
+_NO_TRIAL = re.compile(r"bad|edge|boundary|new segment", re.I)
+_BLANKED_DATES = ("1970-01-01", "1985-01-01", "2000-01-01")  # what anonymisers write
+
+
+def is_bids(folder: Path) -> bool:
+    return (folder / "dataset_description.json").is_file()
+
+
+def is_bids_recording(path: Path) -> bool:
+    return path.suffix.lower() in MNE_SUFFIXES and bool(_BIDS_NAME.fullmatch(path.stem))
+
+
+def read_eeg(
+    path: Path, settings: Mapping[str, str] | None = None, table: bool | None = None
+) -> list[Recording]:
+    """The file's one recording. `settings` may give the `rate` of a table."""
+    if not path.is_file():
+        raise SensingError(f"{path}: does not exist")
+    columns: dict[str, str] = {}
+    if path.suffix.lower() in MNE_SUFFIXES:
+        signals, columns = _read_with_mne(path)
+    else:
+        (rate,) = parse_numbers([(settings or {}).get("rate", "")], "the rate")
+        signals = read_headset(path, rate if rate > 0 else None)
+    channels = tuple(map(electrode_name, signals.names))
+    name, count = Counter(channels).most_common(1)[0]
+    if count > 1:
+        raise SensingError(f"{path}: {count} channels are {name}; rename all but one")
+    values, faults = examine(signals.values, channels, signals.rate)
+    return [
+        Recording(
+            path,
+            values,
+            channels,
+            interval=1 / signals.rate,
+            time=signals.time,
+            columns=columns,
+            faults=signals.faults + faults,
+            simulated=any(event.name == SIMULATED for event in signals.events),
+            events=tuple(event for event in signals.events if event.name != SIMULATED),
+        )
+    ]
+
+
+def _read_with_mne(path: Path) -> tuple[Signals, dict[str, str]]:
+    import mne
+
+    try:
+        with warnings.catch_warnings(record=True) as caught, mne.use_log_level("warning"):
+            warnings.simplefilter("always")
+            raw, columns = _open(path)
+            signals = _signals(raw, path, [str(warning.message) for warning in caught])
+    except SensingError:
+        raise
+    except FileNotFoundError as error:
+        raise SensingError(f"{path}: a file that belongs to it is missing ({error})") from error
+    except Exception as error:  # MNE's readers fail in many ways on a damaged file
+        cause = " ".join(str(error).split())[:150] or type(error).__name__
+        raise SensingError(f"{path}: is not continuous EEG, or is damaged ({cause})") from error
+    return signals, columns
+
+
+def _open(path: Path) -> tuple[Any, dict[str, str]]:
+    """MNE's recording, and what BIDS says of it."""
+    if is_bids_recording(path) and any(map(is_bids, path.absolute().parents)):
+        import mne_bids
+
+        named = mne_bids.get_bids_path_from_fname(path.absolute(), check=False)
+        entities = {"subject": f"sub-{named.subject}", "session": named.session, "task": named.task}
+        return mne_bids.read_raw_bids(named), {k: v for k, v in entities.items() if v}
+    from mne.io import read_raw
+
+    # Annotations should be UTF-8, but Latin-1 is common, and would make the file unreadable.
+    try:
+        return read_raw(path), {}
+    except Exception as error:
+        if not isinstance(error.__cause__, UnicodeDecodeError):
+            raise
+        return read_raw(path, encoding="latin1"), {}
+
+
+def _signals(raw: Any, path: Path, warned: list[str]) -> Signals:
+    rate, kinds = float(raw.info["sfreq"]), raw.get_channel_types()
+    candidates = [n for n, kind in enumerate(kinds) if kind == "eeg"]
+    picked = [candidates[n] for n in eeg_channels([raw.ch_names[n] for n in candidates])]
+    if not picked:
+        raise SensingError(f"{path}: has no EEG channels")
+    check_size(path, len(picked) * raw.n_times)
+    names = [raw.ch_names[n] for n in picked]
+    values = raw.get_data(picked)
+    values *= 1e6
+    values[np.isin(names, raw.info["bads"])] = np.nan
+    events = []
+    for note in raw.annotations:
+        onset, duration = float(note["onset"] - raw.first_time), float(note["duration"])
+        name = _MARKER_TYPE.sub("", note["description"]).strip()
+        if name.lower().startswith("bad"):
+            values[:, max(0, round(onset * rate)) : round((onset + duration) * rate)] = np.nan
+        if not _NO_TRIAL.match(name):
+            extras = (note.get("extras") or {}).items()
+            columns = {column_name(k): str(v) for k, v in extras if v is not None}
+            events.append(Event(onset, duration, name, columns))
+    if not events and "stim" in kinds:
+        from mne import find_events
+
+        trigger = raw.ch_names[kinds.index("stim")]
+        found = find_events(raw, trigger, shortest_event=1, mask=0xFFFF, verbose="error")
+        events = [Event((at - raw.first_samp) / rate, 0, str(code)) for at, _, code in found]
+    time = raw.info["meas_date"] and raw.info["meas_date"].strftime("%Y-%m-%dT%H:%M:%S")
+    cut_off = any("does not match the file size" in warning for warning in warned)
+    return Signals(
+        values,
+        names,
+        rate,
+        events,
+        None if not time or time.startswith(_BLANKED_DATES) else time,
+        ("the file is not as long as its header says",) * cut_off,
+    )
