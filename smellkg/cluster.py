@@ -4,6 +4,7 @@ Dask runs again whatever a lost worker was doing, and only this machine writes t
 """
 
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -48,6 +49,7 @@ def analyse_on(
         ) from None
 
     setup, batches = _setup(analyst, {source.kind for source in sources}), _batches(sources)
+    warnings.filterwarnings("ignore", "Sending large graph")  # no worker can fetch a file itself
     with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
         # A task, not scattered data, so that it outlives the workers that hold it.
         shared = client.submit(_same, setup, key=f"setup-{setup.key}")
@@ -124,13 +126,26 @@ def _same(setup: _Setup) -> _Setup:
 
 def _analyse(setup: _Setup, files: _Files) -> list[Outcome | Problem]:
     with _one_at_a_time, TemporaryDirectory() as scratch:
-        sources = []
+        copies, names = [], {}
         for number, (source, content) in enumerate(files.contents):
             path = Path(scratch, str(number), source.path.name)
             path.parent.mkdir()
             path.write_bytes(content)
-            sources.append(replace(source, path=path, given_as=source.location))
-        return list(analyse(sources, _analyst(setup)))
+            copies.append(replace(source, path=path))
+            names[str(path)] = source.location
+
+        def renamed(problem: Problem) -> Problem:
+            message = problem.message
+            for copy, name in names.items():
+                message = message.replace(copy, name)
+            return replace(problem, message=message)
+
+        return [
+            renamed(each)
+            if isinstance(each, Problem)
+            else replace(each, problems=[*map(renamed, each.problems)])
+            for each in analyse(copies, _analyst(setup))
+        ]
 
 
 def _analyst(setup: _Setup) -> Analyst:

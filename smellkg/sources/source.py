@@ -34,13 +34,10 @@ class Source:
     origin: str  # the full path or the URL: the item's identity, never published
     name: str  # the file's name as the user knows it
     description: Description = field(default_factory=Description)
-    given_as: str | None = None  # what the user calls it, if `path` is a copy
 
     @property
     def location(self) -> str:
         """What the user would call it: its URL, or its path as given."""
-        if self.given_as:
-            return self.given_as
         return self.origin if "://" in self.origin else printable(str(self.path))
 
     @classmethod

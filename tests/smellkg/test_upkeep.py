@@ -1,0 +1,146 @@
+import json
+import subprocess
+import sys
+import threading
+import zipfile
+
+import pytest
+from crashes import Trial
+from written import exported, measured, smell_of, store
+
+from smellkg import Collection, SmellKGError
+from smellkg.curation.applying import part_key
+
+
+@pytest.fixture
+def collection(tmp_path):
+    made = Collection.create(tmp_path / "collection")
+    store(made, "kept", "text", [smell_of("rose")], "A kept text.")
+    store(
+        made, "diary", "text", [smell_of("smoke", "zyxwvut")], "Dear qjxkvzw.", place="Wqzjxkville"
+    )
+    return made
+
+
+def traces(collection, *words):
+    """Oxigraph compresses its files, so its stores are also asked."""
+    from pyoxigraph import Store
+
+    stores = [Store.read_only(str(path)) for path in (collection.folder / "graph").iterdir()]
+    held = "".join(str(quad) for store in stores for quad in store).encode()
+    held += b"".join(path.read_bytes() for path in collection.folder.rglob("*") if path.is_file())
+    return [word for word in words if word.lower().encode() in held.lower()]
+
+
+def test_a_purge_erases_an_item_from_every_file(smellkg, collection):
+    words = "zyxwvut", "qjxkvzw", "Wqzjxkville", "xqznote"
+    [passage] = collection.item("diary")[1]
+    collection.corrections.make("diary", part_key(passage, passage.smells[0]), "confirm")
+    collection.lists.append(collection.lists.create("Tour"), "diary", 0, "xqznote")
+    assert b"zyxwvut" in exported(collection)
+    smellkg("remove", "diary", "-c", collection.folder)
+    assert (collection.search("zyxwvut").total, b"zyxwvut" in exported(collection)) == (0, False)
+    assert "qjxkvzw" in traces(collection, *words)
+    smellkg("remove", "--purge", "-c", collection.folder)
+    assert traces(collection, *words) == []
+    assert (collection.search("rose").total, collection.check()) == (1, [])
+
+
+def test_a_participant_withdraws(smellkg, collection):
+    ada, bo = map(collection.pseudonym, ("Ada", "Bo"))
+    collection.attach(measured("rose", f"{n}", participant=p) for n, p in enumerate((ada, ada, bo)))
+    here = "-c", collection.folder
+    assert (
+        "no observation"
+        in smellkg("remove", "kept", "--participant", "Cy", *here, fails=True).stderr
+    )
+    assert "Removed 2" in smellkg("remove", "--participant", "ADA", "--purge", *here).stderr
+    assert traces(collection, ada, bo) == [bo]
+
+
+def test_a_backup_restores_whole_into_a_new_folder(smellkg, collection, tmp_path):
+    (tmp_path / "own.csv").write_text("label\nbog myrtle tea\n")
+    (tmp_path / "more.nt").write_text("<urn:x:a> <urn:x:b> <urn:x:c> .\n")
+    collection.add_concepts(tmp_path / "own.csv")
+    collection.add(tmp_path / "more.nt")
+    collection.lists.append(collection.lists.create("Tour"), "kept", 0)
+    smellkg("backup", tmp_path / "b.zip", "-c", collection.folder)
+    smellkg("restore", tmp_path / "b.zip", "-c", tmp_path / "again")
+    again = Collection(tmp_path / "again")
+    assert sorted(exported(again).splitlines()) == sorted(exported(collection).splitlines())
+    assert (again.lists.all(), again.pseudonym("Ada")) == (
+        collection.lists.all(),
+        collection.pseudonym("Ada"),
+    )
+    assert again.check() == []
+
+
+def test_readers_go_on_while_a_collection_is_backed_up_and_restored(collection, tmp_path):
+    totals, done = set(), threading.Event()
+
+    def read():
+        while not done.is_set():
+            try:
+                totals.add(collection.search("smell").total)
+            except Exception as error:
+                totals.add(error)
+            done.wait(0.005)
+
+    reader = threading.Thread(target=read)
+    reader.start()
+    try:
+        Collection(collection.folder).backup(tmp_path / "b.zip")
+        store(collection, "later", "text", [smell_of("lemon")])
+        assert b"later.file" in exported(collection)
+        with pytest.raises(SmellKGError, match="--replace"):
+            Collection.restore(tmp_path / "b.zip", collection.folder)
+        Collection.restore(tmp_path / "b.zip", collection.folder, replace=True)
+    finally:
+        done.set()
+        reader.join()
+    assert totals == {2, 3}
+    store(collection, "other", "text", [smell_of("lime")])  # as many changes as before the restore
+    assert (collection.search("lemon").total, b"later.file" in exported(collection)) == (0, False)
+    assert collection.check() == []
+
+
+def test_a_damaged_or_newer_backup_changes_nothing(collection, tmp_path):
+    collection.backup(tmp_path / "b.zip")
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "b.zip").read_bytes()[:-200])
+    with zipfile.ZipFile(tmp_path / "newer.zip", "w") as newer:
+        newer.writestr("collection.json", json.dumps({"format": 2}))
+        newer.writestr("collection.sqlite", "")
+    for name, cause in (("cut.zip", "not a whole backup"), ("newer.zip", "newer SmellKG")):
+        with pytest.raises(SmellKGError, match=cause):
+            Collection.restore(tmp_path / name, collection.folder, replace=True)
+    assert len(collection.items()) == 2
+
+
+@pytest.fixture(scope="module")
+def trial(tmp_path_factory):
+    return Trial(tmp_path_factory.mktemp("trial"), texts=8, pictures=[])
+
+
+def test_add_can_be_killed_at_any_moment(trial):
+    assert sum(trial.kill(times=4, seed=0).values()) == 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on file size")
+@pytest.mark.parametrize("kilobytes", [150, 400])
+def test_a_full_disk_is_one_line_and_loses_nothing(trial, tmp_path, kilobytes):
+    import resource
+
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (kilobytes * 1024,) * 2)
+
+    folder = tmp_path / "collection"
+    done = subprocess.run(trial.command(folder), preexec_fn=fill, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: ") and "Traceback" not in done.stderr
+    trial.finish(folder, trial.verify(folder))
+
+
+def test_two_writers_share_the_work(trial, tmp_path):
+    writers = [subprocess.Popen(trial.command(tmp_path / "collection")) for _ in range(2)]
+    assert [writer.wait() for writer in writers] == [0, 0]
+    assert trial.verify(tmp_path / "collection") == trial.files
