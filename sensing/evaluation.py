@@ -90,8 +90,10 @@ class Evaluation:
             return None
         both = self.gather("predicted" if self.parts[0].informed is None else "informed")
         gain = gain_interval(self.truth, both, self.gather("baselines", "stimulus"), self.groups)
-        together = score(self.truth, both, self.groups).value
-        return {"score": together, "gain_interval": list(gain), "adds": gain[0] > 0}
+        together = score(self.truth, both, self.groups)
+        # In a small panel, the others' answers to a stimulus can do worse than a constant guess.
+        adds = gain[0] > 0 and together.interval[0] > next(iter(self.baselines.values()))
+        return {"score": together.value, "gain_interval": list(gain), "adds": adds}
 
     @property
     def all_notes(self) -> list[str]:

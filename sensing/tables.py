@@ -261,7 +261,7 @@ def _column_name(cell: str) -> str:
 
 
 def _names_one(row: list[str], expected: Collection[str]) -> bool:
-    return any(_column_name(cell) in expected for cell in row)
+    return bool(expected) and any(_column_name(cell) in expected for cell in row)
 
 
 def _filled(row: list[str]) -> int:

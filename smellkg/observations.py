@@ -53,8 +53,8 @@ def observe(
     """The records for `Collection.attach`, and a remark for each prediction that is left out.
 
     A predicted substance is of its own concept. A liking, a grade or an amount is of the sample's:
-    `about`, or else the study's `concept` or `stimulus` column. `name` is the model's; `sample`
-    marks the demo's records. A study with subjects needs the collection's `pseudonym`.
+    `about`, or else the study's `concept` column, or a liking's `stimulus`. `name` is the model's;
+    `sample` marks the demo's records. Subjects need the collection's `pseudonym`.
     """
     check_attachable(model)
     if about and not vocabulary.find(about):
@@ -133,7 +133,7 @@ class _Observer:
             protocol,
             model.stimulus_baseline,
         )
-        unexplained = classes and not self.is_liking and not all(self.substances.values())
+        unexplained = not self.is_liking and not all(self.substances.values())
         if unexplained and "eeg" in model.kind and not model.panel:
             raise SmellKGError(
                 "this model's study had no subject column, so its classes may be people; "
@@ -189,7 +189,7 @@ class _Observer:
     def _link(self, prediction: Prediction, about: str | None) -> tuple[str, Concept]:
         """What was observed, and of what."""
         columns = prediction.row.columns
-        stimulus = self.vocabulary.find(columns["stimulus"]) if "stimulus" in columns else None
+        stimulus = self.vocabulary.find(columns.get("stimulus", "")) if self.is_liking else None
         said = about or columns.get("concept") or (None if stimulus else self.model.concept)
         concept = self.vocabulary.find(said) if said else stimulus
         if said and not concept:

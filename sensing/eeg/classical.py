@@ -38,20 +38,24 @@ class ByWindow(Learner):
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
         described, owners = self._describe(X)
         self.offset_, self.scale_ = described.mean(axis=0), positive(described.std(axis=0))
-        self.beside_ = Joined(self.beside).fit(X, y) if self.beside else None
-        rows = self._join(X, described, owners)
+        self.beside_ = Joined(self.beside) if self.beside else None
+        rows = self._scale(described)
+        if self.beside_:
+            rows = np.hstack([rows, self.beside_.fit_transform(X, y)[owners]])
         self.learner_: Tuned = clone(self.learner).fit(rows, y[owners], groups[owners])
 
     def _scores(self, X: Array) -> Array:
         described, owners = self._describe(X)
-        return mean_by_owner(self.learner_.scores(self._join(X, described, owners)), owners)
+        rows = self._scale(described)
+        if self.beside_:
+            rows = np.hstack([rows, self.beside_.transform(X)[owners]])
+        return mean_by_owner(self.learner_.scores(rows), owners)
 
     def _describe(self, X: Array) -> tuple[Array, Array]:
         return stack([getattr(trial, self.features) for trial in X[:, self.column]])
 
-    def _join(self, X: Array, described: Array, owners: Array) -> Array:
-        rows = np.clip((described - self.offset_) / self.scale_, -_FURTHEST, _FURTHEST)
-        return np.hstack([rows, self.beside_.transform(X)[owners]]) if self.beside_ else rows
+    def _scale(self, described: Array) -> Array:
+        return np.asarray(np.clip((described - self.offset_) / self.scale_, -_FURTHEST, _FURTHEST))
 
 
 class Aligned(Learner):
@@ -75,9 +79,13 @@ class Aligned(Learner):
                 self.aligned_ = aligned
 
     def _scores(self, X: Array) -> Array:
-        scores, known = self.plain_.scores(X), self._known(X)
-        if self.aligned_ and known.any():
-            scores[known] = self.aligned_.scores(X[known])
+        known = self._known(X)
+        if self.aligned_ is None or not known.any():
+            return self.plain_.scores(X)
+        if known.all():
+            return self.aligned_.scores(X)
+        scores = self.plain_.scores(X)
+        scores[known] = self.aligned_.scores(X[known])
         return scores
 
     def stands_in(self, X: Array) -> bool:

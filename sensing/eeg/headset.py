@@ -40,8 +40,8 @@ def read_headset(path: Path, rate: float | None) -> Signals:
     if not picked or len(rows) < 2:
         raise SensingError(f"{path}: has no columns of EEG")
     faults = []
-    if len(rows[-1]) < len(rows[-2]):
-        faults.append("the last row is cut off, and is left out")
+    if len(rows[-1]) < len(rows[-2]) or is_number(rows[-1][0]) < is_number(rows[-2][0]):
+        faults.append("the last row is cut off or is no sample, and is left out")
         rows = rows[:-1]
 
     def cells(places: list[int]) -> Rows:
@@ -104,7 +104,9 @@ def _split(rows: Rows, path: Path) -> tuple[str, list[str], Rows]:
     headers = [row for row in rows[:top] if extent(row) > width / 2]
     if not headers:
         return title, [f"column {n + 1}" for n in range(int(width))], rows[top:]
-    return title, headers[-1], [row for row in rows[top:] if row != headers[-1]]
+    # Groups' names may stand above the header, and units below it.
+    header = max(reversed(headers), key=lambda row: sum(map(is_electrode, row)))
+    return title, header, [row for row in rows[top:] if row != header]
 
 
 def _ticks(cells: list[str], path: Path) -> Array:

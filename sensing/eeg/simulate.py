@@ -81,20 +81,20 @@ def concentration_study(
     effect: float = 1.0,
     seed: int = 0,
 ) -> Path:
-    """Writes each subject's EEG of the odours at three concentrations, and returns the manifest.
+    """Writes an EEG of each subject, odour and concentration, and returns their manifest.
 
     An odour multiplies alpha by exp(effect × concentration × its pattern over the electrodes).
     """
     random = np.random.default_rng(seed)
-    cells = list(product(odours, CONCENTRATIONS)) * trials
     entries: list[Entry] = []
     for subject in _names(subjects):
-        head, signals = _Head.of(random), []
-        for n, (odour, level) in enumerate(cells[k] for k in random.permutation(len(cells))):
-            change = 0.6 * effect * CONCENTRATIONS[level] * pattern(odour, len(ELECTRODES))
-            signals.append(head.trial(random, alpha=np.exp(change)))
-            entries.append(_trial(subject, n) | {"label": odour, "concentration": level})
-        _write_edf(folder / "eeg" / f"{subject}.edf", signals)
+        head = _Head.of(random)
+        for odour, (level, strength) in product(odours, CONCENTRATIONS.items()):
+            alpha = np.exp(0.6 * effect * strength * pattern(odour, len(ELECTRODES)))
+            file = f"eeg/{subject}_{odour}_{level}.edf"
+            _write_edf(folder / file, [head.trial(random, alpha) for _ in range(trials)])
+            about = {"eeg": file, "label": odour, "concentration": level}
+            entries += [_trial(subject, n) | about for n in range(trials)]
     return _write_manifest(folder, entries)
 
 

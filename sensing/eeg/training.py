@@ -22,6 +22,7 @@ BFLOAT16: bool = (
     else torch.cpu._is_avx512_bf16_supported()
 )
 BATCH = 32
+LEAST_STEPS = 12  # in an epoch: a small study is passed over several times
 PATIENCE = 8  # epochs without a better held-out loss
 
 Loss = Callable[[Sequence[Tensor], Tensor], Tensor]
@@ -139,6 +140,7 @@ class Course:
             batches = [
                 (loss, rows.numpy())
                 for loss in losses
+                for _ in range(math.ceil(LEAST_STEPS / count))
                 for rows in torch.randperm(len(examples.wanted)).tensor_split(count)
             ]
             for n, (loss, rows) in enumerate(batches):

@@ -16,6 +16,7 @@ BANDS = {"delta": (1, 4), "theta": (4, 8), "alpha": (8, 13), "beta": (13, 30), "
 _STEPS = WINDOW // RATE  # of the spectrum, in a hertz
 _FINE_BANDS = list(pairwise((1, 2, 4, 6, 8, 9, 10, 11, 12, 14, 17, 20, 24, 28, 33, 39, 45)))
 MOST_CHANNELS_BY_BAND = 8  # with more, a covariance for each band would be too many features
+_MOST_CHANNELS = 32  # in a covariance; a denser cap is thinned
 _FLOOR = 1e-4  # µV²/Hz, far below any amplifier's noise
 _SHRINKAGE = 0.01  # keeps a covariance regular when channels are bridged or average-referenced
 
@@ -53,7 +54,9 @@ class Trial:
     @cached_property
     def covariances(self) -> Array:
         """Shape (windows, bands, channels, channels)."""
-        waves, count = self._waves().astype(complex), self.windows.shape[1]
+        step = -(-self.windows.shape[1] // _MOST_CHANNELS)
+        waves = self._waves()[:, ::step].astype(complex)
+        count = waves.shape[1]
         bands = BANDS.values() if count <= MOST_CHANNELS_BY_BAND else [(4, 45)]
         parts = (waves[..., _STEPS * low : _STEPS * high] for low, high in bands)
         found = np.stack([(part @ part.conj().mT).real for part in parts], axis=1)
@@ -106,8 +109,8 @@ class Panellist:
 
     @cached_property
     def whitening(self) -> Array:
-        from pyriemann.geometry.base import invsqrtm
-        from pyriemann.geometry.mean import mean_logeuclid
+        from pyriemann.utils.base import invsqrtm
+        from pyriemann.utils.mean import mean_logeuclid
 
         by_band = np.vstack([trial.covariances for trial in self.trials]).swapaxes(0, 1)
         return np.array([invsqrtm(mean_logeuclid(band)) for band in by_band])
@@ -141,7 +144,7 @@ def _taper(points: int) -> Array:
 
 
 def _tangent(covariances: Array) -> Array:
-    from pyriemann.geometry.base import logm
-    from pyriemann.geometry.tangentspace import upper
+    from pyriemann.utils.base import logm
+    from pyriemann.utils.tangentspace import upper
 
     return np.asarray(upper(logm(covariances)).reshape(len(covariances), -1))

@@ -1,7 +1,7 @@
 """Numbers that describe an e-nose recording. Signals have shape (sensors, readings)."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from scipy.fft import dct
@@ -16,7 +16,8 @@ class ReadyMade(Features):
     """A table's own features, on a scale that is logarithmic but for values near zero."""
 
     def _prepare(self, signals: Sequence[Array]) -> None:
-        sizes = np.median([np.median(np.abs(signal), axis=1) for signal in signals], axis=0)
+        runs = (np.abs(list(run)) for _, run in groupby(signals, np.shape))  # quicker than singly
+        sizes = np.median(np.vstack([np.median(run, axis=2) for run in runs]), axis=0)
         self.unit_ = 0.1 * positive(sizes)[:, None]
 
     def _describe(self, signals: Sequence[Array]) -> Array:

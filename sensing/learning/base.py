@@ -99,8 +99,9 @@ def calibrate(scores: Array, truth: Array) -> tuple[float, Array]:
     second, best = np.sort(scores, axis=1)[:, -2:].T
     # No mistake in n tries is not certainty, so the typical odds stay within reach of n.
     factors = np.geomspace(0.02, np.log(len(truth)) + 2, 25) / positive(np.median(best - second))
-    odds = np.exp(factors[:, None, None] * (scores - best[:, None]))
-    right = (odds * truth).sum(axis=2) / odds.sum(axis=2)
+    behind = np.ascontiguousarray(scores.T - best)  # sums along a short last axis are slow
+    odds = np.exp(factors[:, None, None] * behind)
+    right = np.einsum("fcr,rc->fr", odds, truth) / odds.sum(axis=1)
     losses = -np.log(right + 0.001)  # so that one wild mistake cannot decide
     chosen = losses.mean(axis=1).argmin()
     return float(factors[chosen]), losses[chosen]
