@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from smellkg.curation.applying import part_key
 from smellkg.matching import Match, reason
 from smellkg.records import Finding, Observation, Part, Passage, Picture, Sighting, Span
 from smellkg.search.results import Hit, Results
 from smellkg.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from smellkg.search.pairing import Pairing
+    from smellkg.search.portraits import Portrait
 
 Json = dict[str, object]
 
@@ -80,6 +85,18 @@ def results_json(results: Results, vocabulary: Vocabulary) -> Json:
         "facets": results.facets,
         "results": [hit_json(hit, vocabulary) for hit in results.hits],
     }
+
+
+def pairing_json(pairing: "Pairing", vocabulary: Vocabulary) -> Json:
+    return match_json(pairing.match, vocabulary) | {
+        "passage": hit_json(pairing.passage, vocabulary),
+        "picture": hit_json(pairing.picture, vocabulary),
+    }
+
+
+def portrait_json(portrait: "Portrait") -> Json:
+    timeline = [asdict(period) | {"share": period.share} for period in portrait.timeline]
+    return asdict(portrait) | {"timeline": timeline}
 
 
 def _review(finding: Finding | None, part: Part) -> Json:

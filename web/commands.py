@@ -1,11 +1,17 @@
 """`smellkg serve` and `smellkg demo`. Every command loads this file, so it imports little."""
 
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from smellkg import Collection
-from smellkg.cli.options import Problems, collection_option, print_message
+from smellkg import Collection, Models, SmellKGError
+from smellkg.cli.options import Problems, collection_option, print_message, with_models
+from web.settings import SECRET_VARIABLE, Settings
+
+if TYPE_CHECKING:
+    from sensing.model import Model
 
 port_option = click.option(
     "--port",
@@ -25,12 +31,35 @@ port_option = click.option(
     show_default=True,
     help="0.0.0.0 lets everyone on your network read the collection.",
 )
-def serve(folder: Path, port: int, host: str) -> None:
-    """Show a collection in the browser, with JSON and a SPARQL endpoint.
+@click.option(
+    "--sensor-model",
+    "sensor_models",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    help="A model from `sense train`, to predict uploaded recordings. It can be repeated.",
+)
+@click.option(
+    "--share-models",
+    is_flag=True,
+    help="Load the models now, and let visitors match, and search by meaning and by picture.",
+)
+@with_models
+def serve(
+    models: Models,
+    folder: Path,
+    port: int,
+    host: str,
+    sensor_models: tuple[Path, ...],
+    share_models: bool,
+) -> None:
+    """Show and curate a collection in the browser, with JSON and a SPARQL endpoint.
+
+    A site that others can reach is read-only. To curate there, set SMELLKG_SECRET and sign in.
 
     Example: smellkg serve -c museum --port 8080
     """
-    _serve(Collection(folder), host, port)
+    collection, secret = Collection(folder, models), os.environ.get(SECRET_VARIABLE) or None
+    _serve(collection, host, port, Settings(secret, share_models, _by_name(sensor_models)))
 
 
 @click.command()
@@ -55,13 +84,33 @@ def demo(folder: Path, port: int, no_serve: bool) -> None:
     with Problems() as problems:
         collection = build_demo(folder, print_message, problems.tell)
         if not no_serve:
-            _serve(collection, "127.0.0.1", port)
+            _serve(collection, "127.0.0.1", port, Settings())
 
 
-def _serve(collection: Collection, host: str, port: int) -> None:
+def _by_name(paths: tuple[Path, ...]) -> dict[str, "Model"]:
+    if not paths:
+        return {}
+    from sensing.model_file import load_model
+
+    if len({path.stem for path in paths}) < len(paths):
+        raise SmellKGError("two sensor models have the same name; rename one of the files")
+    loaded = {path.stem: load_model(path) for path in paths}
+    for name, model in loaded.items():
+        if model.identifies:
+            raise SmellKGError(f"{name}: tells who was recorded, which never enters a collection")
+    return loaded
+
+
+def _serve(collection: Collection, host: str, port: int, settings: Settings) -> None:
     from web.server import Server
 
-    server = Server(collection, host, port)
+    if settings.share_models:
+        print_message("Loading the models.")
+    server = Server(collection, host, port, settings)
     click.echo(f"Serving on {server.address}")
+    if server.is_read_only:
+        print_message(
+            f"It is read-only, since others may reach it. Set {SECRET_VARIABLE} to curate."
+        )
     print_message("Press Ctrl+C to stop.")
     server.run()

@@ -28,7 +28,7 @@ def as_text(error: HTTPException) -> ResponseReturnValue:
 
 def _shown(error: HTTPException) -> ResponseReturnValue:
     status = error.code or 500
-    if request.path.endswith(".json"):
+    if request.path.endswith(".json") or request.accept_mimetypes.best == "application/json":
         return jsonify(error=error.description), status, _headers(error, "application/json")
     return render_template("error.html", error=error), status, _headers(error, "text/html")
 

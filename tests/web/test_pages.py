@@ -72,7 +72,7 @@ def test_paging_shows_every_passage_once(visit, url):
 
 
 def test_words_that_name_no_concept_are_marked_too(visit):
-    assert texts(visit("/search?q=BOUGHT"), "mark") == ["bought"]
+    assert texts(visit("/search?q=BOUGHT"), "blockquote mark") == ["bought"]
 
 
 @pytest.mark.parametrize("query", ['"', "rose AND", "l'odeur", "%00", "*", "苹果", "%ff"])
@@ -110,7 +110,7 @@ def test_a_concept_page_has_its_names_and_neighbours(visit):
 
 
 def test_passages_read_well_and_smells_come_before_mentions(visit):
-    page = visit("/concept/lemon")
+    page = visit("/concept/lemon").select_one("#passages .cards")
     assert page.select_one("blockquote").text == "A sweet scent of lemons hung there."
     assert texts(page, "mark") == ["lemons", "citron", "limone", "lemon"]
     assert texts(page, ".standing") == ["Smelled: lemon"] * 3 + ["Only mentioned: lemon"]
@@ -126,12 +126,12 @@ def test_denied_and_foul_smells_say_so(visit):
 
 
 def test_a_concept_draws_its_narrower_boxes_and_no_others(visit):
-    [box] = visit("/concept/fruit").select(".boxes rect")
+    [box] = visit("/concept/fruit").select("#pictures .boxes rect")
     assert [box[side] for side in ("x", "y", "width", "height")] == [
         *("10.0%", "20.0%", "20.0%", "10.0%")
     ]
-    assert box.text == "lemon 87%"
-    assert texts(visit("/item/still"), ".boxes rect") == ["lemon 87%", "dog 70%"]
+    assert box.text == "lemon 87% sure"
+    assert texts(visit("/item/still"), ".boxes rect") == ["lemon 87% sure", "dog 70% sure"]
     assert texts(visit("/concept/wine"), ".picture .frame") == ["wine 60% sure, not located"]
 
 

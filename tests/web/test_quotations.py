@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smellkg.records import Mention, Passage, Smell
-from web.display.passages import quote
+from web.display.passages import contexts, quote
 
 
 @st.composite
@@ -32,6 +32,15 @@ def test_overlapping_spans_keep_every_character_and_its_marks(passage):
 def test_a_word_is_joined_even_where_a_mark_ends_inside_its_break():
     passage = Passage(0, "Der Roſen¬\r\n  duft - ja", "de", (), (Mention(4, 10, "rose", 1),))
     assert [run.text for run in quote(passage).runs] == ["Der ", "Roſen", "duft - ja"]
+
+
+def test_context_stops_at_whole_words_and_is_never_shown_twice():
+    text = "far " * 100 + "One. near Two." + " be-\ntween" * 100 + " Three."
+    found = [Passage(text.index(each), each, "en", (), ()) for each in ("One.", "Two.", "Three.")]
+    one, two, three = contexts(found, lambda start, end: text[start:end])
+    assert set(one[0].split()) == {"…", "far"}
+    assert (one[1], two[0], three[1]) == (" near ", "", "")
+    assert set(two[1].split()) == set(three[0].split()) == {"between", "…"}
 
 
 def test_an_excerpt_keeps_the_sought_words():

@@ -11,7 +11,7 @@ PAGES = ["/", "/search", "/search?q=<script>", "/concept/tar", "/item/markup", "
 @pytest.mark.parametrize("url", [*PAGES, f"/sparql?query={TITLES}"])
 def test_a_users_text_stays_text(visit, url):
     page = visit(url)
-    assert not page.select("script, blockquote b")
+    assert not page.select("script:not([src]), blockquote b")
     assert all(link["href"].startswith(("/", "#", "http")) for link in page.select("[href]"))
     assert all(part["src"].startswith("/") for part in page.select("[src]"))
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from smellkg.records import Picture, Sighting
+from smellkg.records import Picture, Review, Sighting
 
 
 class Outline(NamedTuple):
@@ -20,6 +20,7 @@ class Outline(NamedTuple):
 class Seen(NamedTuple):
     concept: str
     score: float  # of its surest sighting
+    review: Review | None
     boxes: int
 
 
@@ -27,7 +28,7 @@ def outlines(picture: Picture, sought: Collection[str] | None) -> list[Outline]:
     """The surest first. Where labels would collide, as in a bowl of fruit, only it has one."""
     drawn: list[Outline] = []
     for sighting in _sightings(picture, sought):
-        if sighting.box:
+        if sighting.box and picture.width and picture.height:
             sides = (picture.width, picture.height) * 2
             x, y, width, height = (
                 round(100 * pixels / side, 2)
@@ -44,8 +45,8 @@ def seen_in(picture: Picture, sought: Collection[str] | None) -> list[Seen]:
     for sighting in _sightings(picture, sought):
         by_concept.setdefault(sighting.concept, []).append(sighting)
     return [
-        Seen(concept, sightings[0].score, sum(each.box is not None for each in sightings))
-        for concept, sightings in by_concept.items()
+        Seen(concept, found[0].score, found[0].review, sum(bool(each.box) for each in found))
+        for concept, found in by_concept.items()
     ]
 
 

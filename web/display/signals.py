@@ -12,20 +12,18 @@ class Curve(NamedTuple):
     high: float
 
 
-def curves(signal: dict[str, list[float]], *, one_scale: bool) -> list[Curve]:
+def chart(signal: dict[str, list[float]], *, one_scale: bool) -> list[Curve]:
     """With `one_scale` their heights can be compared; without, each fills the square."""
-    everything = [value for values in signal.values() for value in values]
+    drawn = {name: values for name, values in signal.items() if len(values) > 1}
+    ranges = {name: (min(values), max(values)) for name, values in drawn.items()}
+    ends = [end for both in ranges.values() for end in both]
     return [
-        Curve(name, _points(values, everything if one_scale else values), min(values), max(values))
-        for name, values in signal.items()
-        if len(values) > 1
+        Curve(name, _points(values, ends if one_scale else [*ranges[name]]), *ranges[name])
+        for name, values in drawn.items()
     ]
 
 
 def _points(values: list[float], scale: list[float]) -> str:
-    low, high = min(scale), max(scale)
-    heights = [(value - low) / (high - low) if high > low else 0.5 for value in values]
-    return " ".join(
-        f"{SIDE * n / (len(values) - 1):.1f},{SIDE * (1 - height):.1f}"
-        for n, height in enumerate(heights)
-    )
+    low, high, step = min(scale), max(scale), SIDE / (len(values) - 1)
+    depths = [(high - value) / (high - low) if high > low else 0.5 for value in values]
+    return " ".join([f"{step * n:.1f},{SIDE * depth:.1f}" for n, depth in enumerate(depths)])

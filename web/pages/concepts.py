@@ -1,21 +1,22 @@
 """The vocabulary, and each concept with all the evidence for it."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import asdict
 
-from flask import Blueprint, abort, redirect, render_template
+from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
+from pyoxigraph import NamedNode
 
-from smellkg.json_output import Json, results_json
-from smellkg.records import Passage
-from smellkg.search.results import Hit, Results
+from smellkg.json_output import Json, hit_json, pairing_json, portrait_json
 from smellkg.vocabulary import Concept
-from web import current
+from web import current, queueing, rdf
 from web.addresses import concept_at, concept_url, slug
+from web.showing import evidence_for
 
 blueprint = Blueprint("concepts", __name__)
 
-SHOWN = {"picture": 6, "text": 12, "observation": 2}
+SHOWN = {"picture": 6, "text": 6, "observation": 3}
+MATCHES = 2
 
 
 @blueprint.get("/concepts")
@@ -35,57 +36,48 @@ def index_twin() -> Json:
 
 
 @blueprint.get("/concept/<path:name>")
+@queueing.pages.turn()
 def page(name: str) -> ResponseReturnValue:
-    concept = _named(name)
+    concept, searcher = concept_at(name), current.collection().searcher
+    if (wanted := rdf.wanted()) == rdf.JSON:
+        return twin(name)
+    if wanted != rdf.HTML:
+        return rdf.answer(rdf.about(NamedNode(concept.iri)), wanted)
     if name != slug(concept):
         return redirect(concept_url(concept))
+    evidence = evidence_for(concept, SHOWN)
     return render_template(
         "concept.html",
         concept=concept,
         neighbours=_neighbours(concept),
-        evidence=evidence_for(concept, SHOWN),
+        evidence=evidence,
+        portrait=searcher.portrait(concept.iri),
+        pairings=evidence.matches(MATCHES),
+        likings=searcher.liking(concept.iri) if evidence.totals["observation"] else [],
     )
 
 
 @blueprint.get("/concept/<path:name>.json")
 def twin(name: str) -> Json:
-    concept, vocabulary = _named(name), current.vocabulary()
-    neighbours = _neighbours(concept)
+    concept, vocabulary = concept_at(name), current.vocabulary()
+    searcher, evidence = current.collection().searcher, evidence_for(concept, SHOWN)
     return _described(concept) | {
-        "narrower": [vocabulary.describe(each.iri) for each in neighbours["narrower"]],
+        "narrower": [vocabulary.describe(each.iri) for each in _neighbours(concept)["narrower"]],
         "related": [
             vocabulary.describe(link.other) | {"weight": link.weight, "why": link.provenance}
             for link in current.collection().related(concept.iri)
         ],
         "evidence": {
-            kind: results_json(results, vocabulary)
-            for kind, results in evidence_for(concept, SHOWN).items()
+            kind: {
+                "total": evidence.totals[kind],
+                "results": [hit_json(h, vocabulary) for h in hits],
+            }
+            for kind, hits in evidence.best.items()
         },
+        "portrait": portrait_json(searcher.portrait(concept.iri)),
+        "matches": [pairing_json(e, vocabulary) for e in evidence.matches(MATCHES)],
+        "liking": [asdict(each) for each in searcher.liking(concept.iri)],
     }
-
-
-def evidence_for(concept: Concept, limits: dict[str, int]) -> dict[str, Results]:
-    """The best findings of each kind, those of narrower concepts included."""
-    search = current.collection().search
-    return {
-        kind: _smelled_first(search(concept.iri, {"kind": kind}, limit))
-        for kind, limit in limits.items()
-    }
-
-
-def _smelled_first(results: Results) -> Results:
-    """A search lets languages take turns, which can put a mere mention before a smell."""
-
-    def only_named(hit: Hit) -> bool:
-        return isinstance(hit.finding, Passage) and results.matching.isdisjoint(
-            mention.concept for mention in hit.finding.smelled()
-        )
-
-    return replace(results, hits=sorted(results.hits, key=only_named))
-
-
-def _named(name: str) -> Concept:
-    return concept_at(name) or abort(404, f"the vocabulary has no smell called “{name}”")
 
 
 def _described(concept: Concept) -> Json:

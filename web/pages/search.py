@@ -1,96 +1,86 @@
-"""Search, with facets as filters."""
+"""Search by concept and words, by meaning or by look, with facets as filters."""
 
-from typing import NamedTuple
-
-from flask import Blueprint, render_template, request
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
 from detectors.text.words import searchable
 from smellkg.json_output import Json, results_json
-from smellkg.search.results import Results
-from smellkg.vocabulary.concepts import LANGUAGES
-from web import current
-from web.addresses import with_arguments
-from web.display.wording import FACETS, KINDS
+from web import current, models, queueing
+from web.addresses import concept_url
+from web.display.facets import facets
+from web.dropped import received
+from web.pages.downloads import MOST_DOWNLOADED
 from web.paging import Window
 from web.safety import share
+from web.searching import Search
+from web.showing import lacks_preview
 
 blueprint = Blueprint("search", __name__)
-blueprint.after_request(share)
 
 PAGE = 20
-OWN_FACET = "by."  # keeps a catalogue's columns apart from `q`, `limit` and the like
-
-
-class Choice(NamedTuple):
-    label: str
-    findings: int
-    chosen: bool
-    url: str  # that chooses it, or takes it back
-
-
-class Facet(NamedTuple):
-    title: str
-    choices: list[Choice]
-    open: bool
 
 
 @blueprint.get("/search")
 def page() -> str:
-    query, window = request.args.get("q", ""), Window.requested(PAGE)
-    results, vocabulary = _search(window), current.vocabulary()
-    return render_template(
-        "search.html",
-        query=vocabulary[query].label if query in vocabulary else query,
-        typed=set() if query in vocabulary else set(searchable(query)),
-        results=results,
-        facets=_facets(results),
-        window=window,
-    )
+    search, window = Search.requested(), Window.requested(PAGE)
+    if search.mode != "words":  # it waits for the models instead
+        return _results(search, window)
+    with queueing.pages.turn():
+        return _results(search, window)
 
 
 @blueprint.get("/search.json")
-def twin() -> Json:
-    return results_json(_search(Window.requested(PAGE)), current.vocabulary())
+def twin() -> ResponseReturnValue:
+    search = Search.requested()
+    if not search.can_run:
+        what = "`q` is empty" if not search.words else "`smellkg embed` has not run"
+        abort(400, f"nothing can be found by {search.mode}, since {what}")
+    return results_json(search.run(Window.requested(PAGE)), current.vocabulary())
 
 
-def _search(window: Window) -> Results:
-    query, related = request.args.get("q", ""), bool(request.args.get("related"))
-    return current.collection().search(query, _filters(), *window, with_related=related)
+@blueprint.post("/search/picture")
+def by_picture() -> ResponseReturnValue:
+    with models.turn(), received(request.files.get("picture")) as (_, dropped):
+        return redirect(url_for(".page", picture=current.site().dropped.keep(dropped)), 303)
 
 
-def _filters() -> dict[str, str]:
+@blueprint.get("/suggest.json")
+def suggest() -> Json:
+    describe = current.vocabulary().describe
     return {
-        argument.removeprefix(OWN_FACET): value
-        for argument, value in request.args.items()
-        if value and (argument in FACETS or argument.startswith(OWN_FACET))
+        "suggestions": [
+            describe(concept.iri)
+            | {"name": name.text, "lang": name.language}
+            | {"findings": findings, "page": concept_url(concept)}
+            for concept, name, findings in current.collection().searcher.suggestions(
+                request.args.get("q", "")
+            )
+        ]
     }
 
 
-def _facets(results: Results) -> list[Facet]:
-    """A filter that leaves nothing is still shown, so that it can be taken back."""
-    filters, facets = _filters(), []
-    for name in dict.fromkeys([*FACETS, *results.facets, *filters]):
-        argument, chosen = name if name in FACETS else OWN_FACET + name, filters.get(name)
-        counts = ({chosen: 0} if chosen else {}) | results.facets.get(name, {})
-        choices = [
-            Choice(
-                _label(name, value),
-                counts[value],
-                value == chosen,
-                with_arguments({argument: None if value == chosen else value, "offset": None}),
-            )
-            for value in (sorted(counts) if name == "century" else counts)
-        ]
-        if choices:
-            title = FACETS.get(name, name.replace("_", " "))
-            is_open = bool(chosen) or (name in FACETS and name != "place")
-            facets.append(Facet(title, choices, is_open))
-    return facets
+@blueprint.after_request
+def _shared(response: Response) -> Response:
+    """Pages stay unshared: the owner's have the token that changes are signed with."""
+    return share(response) if request.path.endswith(".json") else response
 
 
-def _label(facet: str, value: str) -> str:
-    if facet == "kind" and value in KINDS:
-        return f"{KINDS[value]}s".capitalize()
-    if facet == "language":
-        return LANGUAGES.get(value, value)
-    return value.capitalize() if facet == "tone" else value
+def _results(search: Search, window: Window) -> str:
+    results, searcher = search.run(window), current.collection().searcher
+    return render_template(
+        "search.html",
+        search=search,
+        typed=_words_to_mark(search),
+        results=results,
+        hits=sorted(results.hits, key=lacks_preview) if search.order == "best" else results.hits,
+        facets=facets(results, search.filters),
+        window=window,
+        most_downloaded=MOST_DOWNLOADED,
+        unembedded=searcher.passages_without_meaning() if search.mode == "meaning" else 0,
+        suggestions=[] if results.total else searcher.suggestions(search.words[:3], 6),
+    )
+
+
+def _words_to_mark(search: Search) -> set[str]:
+    is_concept = search.query in current.vocabulary()
+    return set() if is_concept or search.mode != "words" else set(searchable(search.query))

@@ -1,0 +1,53 @@
+"""Answers for those who ask an IRI for RDF or JSON, and not for a page."""
+
+from collections.abc import Iterable, Sequence
+
+from flask import Response, abort, after_this_request, request
+from pyoxigraph import NamedNode, RdfFormat, Triple, parse, serialize
+
+from smellkg.graph.queries import GRAPH_TYPES, Formats
+from smellkg.namespaces import PREFIXES
+from smellkg.records import Finding, Item
+from web import current
+from web.allowances import QUERIES, spend
+from web.safety import share
+
+HTML, JSON = "text/html", "application/json"
+FORMATS = dict(zip(("ttl", "jsonld", "nt", "rdf"), GRAPH_TYPES, strict=True))
+# XML cannot hold a control character, such as a PDF's page break. A space keeps the offsets.
+_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
+_FOR_XML = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+
+
+def wanted() -> str:
+    """The media type, by the `format` of a link or else by the Accept header."""
+
+    @after_this_request
+    def varies(response: Response) -> Response:
+        response.vary.add("Accept")
+        return response
+
+    if name := request.args.get("format"):
+        return FORMATS.get(name) or abort(400, f"“format” is one of {', '.join(FORMATS)}")
+    return request.accept_mimetypes.best_match([HTML, *GRAPH_TYPES, JSON], HTML)
+
+
+def of_findings(found: Iterable[tuple[Item, Sequence[Finding]]], media_type: str) -> Response:
+    describer = current.collection().graph.describer
+    triples = (quad.triple for each in found for quad in describer.quads(*each))
+    return answer(dict.fromkeys(triples), media_type)
+
+
+def about(subject: NamedNode) -> list[Triple]:
+    """What the graph says of it."""
+    spend(QUERIES)
+    query, formats = f"CONSTRUCT WHERE {{ {subject} ?p ?o }}", Formats(graph=FORMATS["nt"])
+    content = current.collection().sparql(query, formats).content
+    return [quad.triple for quad in parse(content, RdfFormat.N_TRIPLES)]
+
+
+def answer(triples: Iterable[Triple], media_type: str) -> Response:
+    content = serialize(triples, format=RdfFormat.from_media_type(media_type), prefixes=PREFIXES)
+    if content and media_type == FORMATS["rdf"]:
+        content = content.translate(_FOR_XML)
+    return share(Response(content, mimetype=media_type))
