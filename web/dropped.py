@@ -70,7 +70,7 @@ def received(upload: FileStorage | None) -> Iterator[tuple[Source, Dropped]]:
             abort(400, one_line(error))
         opened.image.thumbnail((SHOWN_SIZE, SHOWN_SIZE))
         opened.image.save(jpeg := io.BytesIO(), "JPEG", quality=85, comment=b"")
-        source = Source("picture", path, name, name, given_as=name)
+        source = Source("picture", path, name, name)
         yield source, Dropped(jpeg.getvalue(), opened.width, opened.height)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from flask import Response, abort, after_this_request, request
-from pyoxigraph import NamedNode, RdfFormat, Triple, parse, serialize
+from pyoxigraph import NamedNode, RdfFormat, Store, Triple, serialize
 
-from smellkg.graph.queries import GRAPH_TYPES, Formats
+from smellkg.graph.queries import GRAPH_TYPES
 from smellkg.namespaces import PREFIXES
 from smellkg.records import Finding, Item
 from web import current
@@ -41,9 +41,8 @@ def of_findings(found: Iterable[tuple[Item, Sequence[Finding]]], media_type: str
 def about(subject: NamedNode) -> list[Triple]:
     """What the graph says of it."""
     spend(QUERIES)
-    query, formats = f"CONSTRUCT WHERE {{ {subject} ?p ?o }}", Formats(graph=FORMATS["nt"])
-    content = current.collection().sparql(query, formats).content
-    return [quad.triple for quad in parse(content, RdfFormat.N_TRIPLES)]
+    store = Store.read_only(str(current.collection().graph.snapshot()))
+    return [quad.triple for quad in store.quads_for_pattern(subject, None, None)]
 
 
 def answer(triples: Iterable[Triple], media_type: str) -> Response:

@@ -138,7 +138,7 @@ def _as_uploaded(source: Source, typed: Description) -> Source:
     """Known by its name and content: sent twice it is one item, and a namesake is another."""
     origin = f"upload:{content_digest(source.path)[:20]}/{source.name}"
     description = filled(source.description, typed)
-    return replace(source, origin=origin, given_as=source.name, description=description)
+    return replace(source, origin=origin, description=description)
 
 
 def _keep_to_its_own_files(upload: Upload) -> None:
