@@ -18,6 +18,7 @@ from smellkg.texts.reader import Text
 from smellkg.vocabulary import LANGUAGES
 
 ROLES = ("Smell_Word", "Smell_Source", "Quality")
+TONE_LABELS = Path(__file__).parents[1] / "recipes/tone_labels.txt"
 
 
 def f1(gold: set, found: set) -> float:
@@ -70,14 +71,11 @@ def in_full_precision(examples: list[Annotated]) -> list[Annotated]:
 
 def plain_prose(example: Annotated) -> list[Annotated]:
     """A sentence without a frame, or the long clauses before and after its frames."""
-    edges = [edge for frame in example.frames for at in frame.values() for s in at for edge in s]
-    if not edges:
+    if not example.frames:
         return [example]
     if example.lang not in ("de", "nl"):  # only these have no sentences without a frame
         return []
-    before = re.sub(r"[^,;:/]*$", "", example.text[: min(edges)])
-    after = re.sub(r"^[^,;:/]*.", "", example.text[max(edges) :])
-    return [Annotated(text, [], example.lang) for text in (before, after) if len(text.split()) >= 8]
+    return [Annotated(text, [], example.lang) for text in example.clauses_outside_frames()]
 
 
 def report_frames(analyst: Analyst, gold: list[Annotated]) -> None:
@@ -91,6 +89,23 @@ def report_frames(analyst: Analyst, gold: list[Annotated]) -> None:
         alarms = sum(bool(each.frames) for each in as_read(analyst, plain))
         print(f"{language}: exact-span F1", *(f"{score:.2f}" for score in scores), end="; ")
         print(f"false alarms {alarms} of {len(plain)}")
+
+
+def report_tone(analyst: Analyst, gold: list[Annotated]) -> None:
+    """On the labelled smell words that the tagger finds."""
+    labels = [line.split() for line in TONE_LABELS.read_text().splitlines() if line[0] != "#"]
+    texts = [Text(gold[int(line)].text, gold[int(line)].lang) for line, _, _ in labels]
+    pairs = [
+        (label, "denied" if smell.negated else smell.hedonic or "neutral")
+        for (_, start, label), passages in zip(labels, analyst.reader.read(texts), strict=True)
+        for passage in passages
+        for smell in passage.smells
+        if any(a <= int(start) - passage.start < b for a, b in smell.roles["Smell_Word"])
+    ]
+    for tone in ("denied", "pleasant", "foul"):
+        labelled, said = (sum(pair[side] == tone for pair in pairs) for side in (0, 1))
+        print(f"{tone}: {pairs.count((tone, tone))} right, of {labelled} labelled and {said} said")
+    print(f"tone: {sum(label == said for label, said in pairs)} of {len(pairs)} right")
 
 
 def report_concepts(analyst: Analyst, rows: list[dict], every: list[dict]) -> None:
@@ -119,4 +134,6 @@ if __name__ == "__main__":
     mentions = list(map(json.loads, (data / "pairs/mentions.jsonl").read_bytes().splitlines()))
     report_concepts(analyst, mentions[1::2], mentions)  # the linker was tuned on the other half
     print("roles:", *ROLES)
-    report_frames(analyst, read_annotations(data / "texts/frames/dev.jsonl"))
+    development = read_annotations(data / "texts/frames/dev.jsonl")
+    report_frames(analyst, development)
+    report_tone(analyst, development)

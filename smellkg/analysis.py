@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from smellkg.sources import Source
     from smellkg.texts.reader import Reader
 
-LINKER_VERSION = 1  # raise it when the same text would link differently
+LINKER_VERSION = 2  # raise it when the same text would link differently
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ class Analyst:
 
     @cached_property
     def text_models(self) -> tuple[Model, Model]:
-        linker = Model("linker", f"{LINKER_VERSION}-{self.vocabulary.version}")
+        versions = LINKER_VERSION, self.reader.sense_check.version, self.vocabulary.version
+        linker = Model("linker", "-".join(map(str, versions)))
         return Model("tagger", self.reader.tagger.version), linker
 
     @cached_property

@@ -1,6 +1,7 @@
-"""The tagger in torch: a pretrained encoder, a LoRA adapter and one linear head."""
+"""The networks for texts, in torch."""
 
 from pathlib import Path
+from typing import Self
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
@@ -15,8 +16,24 @@ from detectors.text.frames import INSIDE, KEY
 from detectors.text.settings import TaggerSettings
 
 
+class MeanOfLayers(torch.nn.Module):
+    """Pieces (batch, length) to vectors (batch, length, size). Later layers are never run."""
+
+    def __init__(self, base: str, layers: range) -> None:
+        super().__init__()
+        self.encoder, self.first = AutoModel.from_pretrained(locate(base)), layers.start
+        del self.encoder.encoder.layer[layers[-1] :]
+
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        output = self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+        return torch.stack(output.hidden_states[self.first :]).mean(dim=0)
+
+
 class TaggerNetwork(torch.nn.Module):
-    """Pieces (batch, length) to logits (batch, length, columns), as `frames` lays them out."""
+    """A pretrained encoder, a LoRA adapter and one linear head.
+
+    Pieces (batch, length) to logits (batch, length, columns), as `frames` lays them out.
+    """
 
     def __init__(self, settings: TaggerSettings, dtype: torch.dtype = torch.float32) -> None:
         super().__init__()
@@ -35,13 +52,14 @@ class TaggerNetwork(torch.nn.Module):
         logits: torch.Tensor = self.head(hidden)
         return logits
 
+    def restore(self, folder: Path) -> Self:
+        if self.load_state_dict(load_file(folder / WEIGHTS), strict=False).unexpected_keys:
+            raise DetectorError(f"{folder}: the weights do not fit their base model")
+        return self
 
-def load_network(folder: Path, settings: TaggerSettings) -> TaggerNetwork:
-    """A trained tagger, with its adapter merged into the encoder."""
-    network = TaggerNetwork(settings)
-    if network.load_state_dict(load_file(folder / WEIGHTS), strict=False).unexpected_keys:
-        raise DetectorError(f"{folder}: the weights do not fit {settings.base}")
-    for layer in network.modules():
-        if isinstance(layer, LoraLayer):
-            layer.merge()
-    return network
+    def merged(self) -> Self:
+        """With the adapter folded into the encoder, where it costs no time."""
+        for layer in self.modules():
+            if isinstance(layer, LoraLayer):
+                layer.merge()
+        return self

@@ -1,18 +1,22 @@
 """Sentences as the subword pieces that a transformer reads."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from detectors import hub
-from detectors.text.words import Word
+from detectors.text.words import Word, words
 
 WINDOW_PIECES = 256
 OVERLAP_PIECES = 48
 BATCH_PIECES = 768
+
+Padded = tuple[NDArray[np.int64], NDArray[np.int64]]
 
 
 @dataclass(frozen=True)
@@ -24,12 +28,22 @@ class Window:
     words: list[int]
     first_pieces: list[int]
 
+    def pieces(self) -> Iterator[tuple[int, slice]]:
+        """Each word, and where its pieces are."""
+        ends = [*self.first_pieces[1:], len(self.ids) - 1]
+        return zip(self.words, map(slice, self.first_pieces, ends), strict=True)
+
 
 class Splitter:
     def __init__(self, model: str) -> None:
         self._tokenizer = Tokenizer.from_file(str(hub.file(model, "tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(WINDOW_PIECES, stride=OVERLAP_PIECES)
+
+    @property
+    def blank(self) -> int | None:
+        """The piece that stood for a hidden word in pretraining."""
+        return self._tokenizer.token_to_id("[MASK]") or self._tokenizer.token_to_id("<mask>")
 
     def windows(self, sentences: Sequence[list[Word]]) -> Iterator[Window]:
         forms = [[word.form for word in sentence] for sentence in sentences]
@@ -40,6 +54,18 @@ class Splitter:
                     if word is not None:
                         first.setdefault(word, piece)
                 yield Window(index, encoding.ids, list(first), list(first.values()))
+
+    def examples(self) -> tuple[Padded, Padded]:
+        """Two batches of different shapes, to export a network with."""
+        texts = ["It stinks.", "The room smelled of lemon.", "Die Rose duftet süß im Garten."]
+        windows = list(self.windows([words(text) for text in texts]))
+        return padded(windows[:2]), padded(windows)
+
+
+@lru_cache(maxsize=2)
+def splitter_of(model: str) -> Splitter:
+    """One for all the networks on a base model, since it is slow to load."""
+    return Splitter(model)
 
 
 def batched(windows: Sequence[Window]) -> list[list[Window]]:
@@ -52,7 +78,13 @@ def batched(windows: Sequence[Window]) -> list[list[Window]]:
     return batches
 
 
-def padded(batch: Sequence[Window]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def shuffled_batches(windows: Sequence[Window], chance: random.Random) -> list[list[Window]]:
+    batches = batched(chance.sample(windows, len(windows)))
+    chance.shuffle(batches)
+    return batches
+
+
+def padded(batch: Sequence[Window]) -> Padded:
     """The pieces' ids and the attention mask, both (windows, longest)."""
     ids = np.zeros((len(batch), max(len(window.ids) for window in batch)), np.int64)
     mask = np.zeros_like(ids)

@@ -11,9 +11,9 @@ from detectors import hub, runtime, saved
 from detectors.text.annotations import covered
 from detectors.text.cues import Cues
 from detectors.text.frames import KEY, SMELL_WORD, Frame, decode
-from detectors.text.pieces import Splitter, batched, padded
+from detectors.text.pieces import batched, padded, splitter_of
 from detectors.text.settings import TaggerSettings
-from detectors.text.words import Word, words
+from detectors.text.words import Word
 
 if TYPE_CHECKING:
     import torch
@@ -44,7 +44,7 @@ class Tagger:
         # A word that the tokenizer drops, such as a control character, keeps these low scores.
         logits = [np.full((len(sentence), KEY.stop), -9, np.float32) for sentence in sentences]
         contexts = [np.zeros(len(sentence), int) for sentence in sentences]
-        for batch in batched(list(self._splitter.windows(sentences))):
+        for batch in batched(list(splitter_of(self.settings.base).windows(sentences))):
             for window, output in zip(batch, self.run(*padded(batch)), strict=True):
                 # Of two windows that share a word, trust the one that shows more around it.
                 indexes, pieces = np.array([window.words, window.first_pieces], int)
@@ -69,13 +69,8 @@ class Tagger:
     def run(self) -> runtime.Run:
         return runtime.load("tagger", (self.version, hub.revision(self.settings.base)), self.build)
 
-    @cached_property
-    def _splitter(self) -> Splitter:
-        return Splitter(self.settings.base)
-
     def build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
-        from detectors.text.network import load_network
+        from detectors.text.network import TaggerNetwork
 
-        examples = ["It stinks.", "The room smelled of lemon.", "Die Rose duftet süß im Garten."]
-        windows = list(self._splitter.windows([words(example) for example in examples]))
-        return load_network(self.folder, self.settings), padded(windows[:2]), padded(windows)
+        network = TaggerNetwork(self.settings).restore(self.folder).merged()
+        return network, *splitter_of(self.settings.base).examples()

@@ -8,11 +8,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from detectors.text.frames import Frame
+from detectors.text.senses import SenseCheck
 from detectors.text.tagger import Tagger
 from detectors.text.words import Word, sentences, words
-from smellkg.records import SMELLED_ROLES, Passage
+from smellkg.records import Mention, Passage
 from smellkg.texts.linking import Linker
-from smellkg.texts.senses import check_senses
+from smellkg.texts.senses import Linked, check_senses
 from smellkg.texts.tone import interpret
 from smellkg.vocabulary import Vocabulary
 
@@ -30,12 +31,13 @@ class _Sentence:
     source: int
     start: int
     text: str
+    language: str
     words: list[Word]
 
 
 class Reader:
     def __init__(self, vocabulary: Vocabulary, tagger: Tagger) -> None:
-        self.tagger = tagger
+        self.tagger, self.sense_check, self._vocabulary = tagger, SenseCheck(), vocabulary
         self._linker = cache(partial(Linker, vocabulary))
 
     def read(self, texts: Sequence[Text]) -> list[list[Passage]]:
@@ -44,27 +46,33 @@ class Reader:
         remaining = _sentences(texts)
         while chunk := list(islice(remaining, SENTENCES_AT_ONCE)):
             tagged = self.tagger.tag([sentence.words for sentence in chunk])
-            for sentence, frames in zip(chunk, tagged, strict=True):
-                passage = self._passage(sentence, frames, texts[sentence.source])
-                if passage.smells or passage.mentions:
-                    passages[sentence.source].append(passage)
+            linked = [
+                Linked(each.words, frames, list(self._linker(each.language).link(each.words)))
+                for each, frames in zip(chunk, tagged, strict=True)
+            ]
+            named = check_senses(linked, self._vocabulary, self.sense_check)
+            for sentence, frames, mentions in zip(chunk, tagged, named, strict=True):
+                if frames or mentions:
+                    pages = texts[sentence.source].pages
+                    passages[sentence.source].append(_passage(sentence, frames, mentions, pages))
         return passages
 
-    def _passage(self, sentence: _Sentence, frames: list[Frame], text: Text) -> Passage:
-        smelled = [s for frame in frames for r in SMELLED_ROLES for s in frame.roles.get(r, [])]
-        candidates = list(self._linker(text.language).link(sentence.words))
-        return Passage(
-            sentence.start,
-            sentence.text,
-            text.language,
-            smells=tuple(interpret(frame, sentence.words, text.language) for frame in frames),
-            mentions=tuple(check_senses(candidates, sentence.words, smelled, text.language)),
-            page=bisect_right(text.pages, sentence.start) or None,
-        )
+
+def _passage(
+    sentence: _Sentence, frames: list[Frame], mentions: list[Mention], pages: Sequence[int]
+) -> Passage:
+    return Passage(
+        sentence.start,
+        sentence.text,
+        sentence.language,
+        smells=tuple(interpret(frame, sentence.words, sentence.language) for frame in frames),
+        mentions=tuple(mentions),
+        page=bisect_right(pages, sentence.start) or None,
+    )
 
 
 def _sentences(texts: Sequence[Text]) -> Iterator[_Sentence]:
     for source, each in enumerate(texts):
         for start, end in sentences(each.text):
             text = each.text[start:end]
-            yield _Sentence(source, start, text, words(text))
+            yield _Sentence(source, start, text, each.language, words(text))

@@ -1,56 +1,67 @@
-"""Tells "a rose" from "the sun rose", by the words around it."""
+"""Which of the words that link to a concept are worth keeping as its mentions."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from detectors.text.frames import Frame
+from detectors.text.senses import SenseCheck, Use
 from detectors.text.words import Word
-from smellkg.records import Mention, Span
-from smellkg.texts.lexicon import is_listed
+from smellkg.records import SMELLED_ROLES, Mention
 from smellkg.texts.linking import Candidate
+from smellkg.vocabulary import Vocabulary
 
-NEIGHBOURHOOD = 3  # words: a doubtful one in a list of sure ones is taken at its word
+# Scores of the sense check. Words that the tagger says smell are look-alikes a quarter as often.
+MIN_SCORE = 0.65
+MIN_SCORE_SMELLED = 0.45
+
+# Every page names these, so they are mentions only where they have a role in a smell.
+COMMONPLACE = frozenset(
+    {
+        *("person", "man", "woman", "child", "body", "foot", "mouth", "lip", "hair", "death"),
+        *("air", "wind", "cloud", "water", "liquid", "earth", "stone", "mountain", "valley"),
+        *("house", "building", "room", "bed", "city", "village", "street", "school"),
+        *("clothing", "letter", "paper", "material", "plant", "animal", "food", "drink"),
+    }
+)
+
+
+class Linked(NamedTuple):
+    """A sentence, with what the tagger and the linker found in it."""
+
+    words: list[Word]
+    frames: list[Frame]
+    candidates: list[Candidate]
 
 
 def check_senses(
-    candidates: Sequence[Candidate], sentence: list[Word], smelled: Sequence[Span], language: str
-) -> list[Mention]:
-    """The candidates that mean their concept. `smelled` is what the tagger says smells."""
-    if not candidates:
-        return []
-    first = {word.start: index for index, word in enumerate(sentence)}
-    last = {word.end: index for index, word in enumerate(sentence)}
-    sure = {first[each.mention.start] for each in candidates if not each.homograph}
-    linked = {first[each.mention.start] for each in candidates}
-    capitalised = {index for index in linked if index and sentence[index].form.istitle()}
-
-    def means_it(mention: Mention, homograph: bool) -> bool:
-        start, end = first[mention.start], last[mention.end]
-        is_smelled = any(map(mention.within, smelled))
-        if not is_smelled and _is_metaphor(sentence[end + 1 : end + 5], language):
-            return False
-        following = "".join(word.form for word in sentence[end + 1 : end + 2])
-        if start == 0:
-            return not (homograph and following.istitle() and language != "de")  # Rose Smith
-        if homograph and is_listed(sentence[start - 1], "before_verb", language):
-            return False
-        if is_smelled:
-            return True
-        if language == "en" and following == "-" and end + 2 not in linked:
-            return False  # a pigeon-hole
-        before = [word for word in sentence[max(start - 2, 0) : start] if word.form not in "'’"]
-        if before and is_listed(before[-1], "before_noun", language):
-            return True
-        # Old printers capitalised nouns freely, so only a lone capital suggests a person or place.
-        named = language != "de" and capitalised == {start} and sentence[start - 1].form.isalpha()
-        in_list = any(1 < abs(other - start) <= NEIGHBOURHOOD for other in sure)
-        return not named and (in_list or not homograph)
-
-    return [each.mention for each in candidates if means_it(*each)]
+    sentences: Sequence[Linked], vocabulary: Vocabulary, check: SenseCheck
+) -> list[list[Mention]]:
+    """The mentions of each sentence. Only those that could be look-alikes go to the network."""
+    ambiguous = set(check.settings.ambiguous)
+    kept: list[list[Mention]] = [[] for _ in sentences]
+    doubtful: list[tuple[list[Mention], Mention, float]] = []
+    uses = []
+    for mentions, sentence in zip(kept, sentences, strict=True):
+        for mention, homograph in sentence.candidates:
+            label, roles = vocabulary[mention.concept].label, _roles(mention, sentence.frames)
+            if label in COMMONPLACE:
+                mentions += [mention] if roles else []
+                continue
+            mentions.append(mention)
+            if homograph or label in ambiguous:
+                least = MIN_SCORE if roles.isdisjoint(SMELLED_ROLES) else MIN_SCORE_SMELLED
+                doubtful.append((mentions, mention, least))
+                uses.append(Use(sentence.words, (mention.start, mention.end), label))
+    for (mentions, mention, least), score in zip(doubtful, check.scores(uses), strict=True):
+        if score < least:
+            mentions.remove(mention)
+    return kept
 
 
-def _is_metaphor(following: list[Word], language: str) -> bool:
-    """As in "the flower of his youth" and "le feu de l'amour"."""
-    for position, word in enumerate(following):
-        if not (is_listed(word, "of", language) or word.form in "'’"):
-            joined = position > 0 or language == "sl"  # Slovene needs no word for "of"
-            return joined and is_listed(word, "abstract", language)
-    return False
+def _roles(mention: Mention, frames: list[Frame]) -> set[str]:
+    return {
+        role
+        for frame in frames
+        for role, spans in frame.roles.items()
+        if any(map(mention.within, spans))
+    }

@@ -31,6 +31,8 @@ def interpret(frame: Frame, sentence: list[Word], language: str) -> Smell:
             passable = before in described or sentence[before].form in "'’"
             if not (passable or listed(before, "between")):
                 break
+        if index in smell_words and not listed(index, "verbs"):
+            return None  # "wegen des Geruchs nicht gebraucht"
         for after in range(index + 1, min(index + REACH, len(sentence))):
             if not sentence[after].form.isalpha():
                 break

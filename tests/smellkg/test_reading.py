@@ -48,6 +48,8 @@ def test_two_smells_in_a_sentence_each_keep_their_source(analyst):
         ("Cette fleur est sans odeur.", True),
         ("The gas is colourless and odourless.", True),
         ("Es roch dort nicht nach Rauch.", True),
+        ("Das Holz ist ohne Geschmack und Geruch.", True),
+        ("Das Kraut wird wegen seines Geruchs nicht gegessen.", False),
         ("He could not bear the smell of garlic.", False),
         ("Je n'aime pas l'odeur du tabac.", False),
         ("The flower has no unpleasant smell.", False),
@@ -96,11 +98,29 @@ def test_compounds_inflections_and_old_spellings_link(analyst, language, text, l
         ("fr", "C'est un péché.", "peach"),
         ("de", "Sie musste weinen.", "wine"),
         ("de", "Es waren hundert.", "dog"),
+        ("en", "The invention was the fruit of long and patient thought.", "fruit"),
+        ("en", "He wiped the glass of the window with his sleeve.", "drinking glass"),
+        ("fr", "Elle portait un chapeau rose et des gants blancs.", "rose"),
+        ("it", "La zia Rosa non volle rispondere.", "rose"),
+        ("de", "Das war die Frucht seiner Lügen.", "fruit"),
+        ("sl", "Sedel je med očetom in materjo.", "honey"),
         ("nl", "Dat is dierlijk en gemakkelijk.", "corpse"),
     ],
 )
 def test_look_alikes_do_not_link(analyst, language, text, label):
     assert label not in labels(analyst, text, language)
+
+
+def test_each_use_of_a_word_in_a_sentence_is_judged_by_itself(analyst):
+    text = "She rose from her chair, went into the garden and picked a rose."
+    [passage] = analyst.read(text, "en")
+    roses = [m.start for m in passage.mentions if analyst.vocabulary[m.concept].label == "rose"]
+    assert roses == [text.rindex("rose")]
+
+
+def test_a_commonplace_word_is_a_mention_only_in_a_smell(analyst):
+    assert analyst.read("The man carried the water into the house.", "en") == []
+    assert "water" in labels(analyst, "The water had a foul smell.", "en")
 
 
 @pytest.mark.parametrize(
