@@ -1,7 +1,7 @@
 """Runs a torch network: on a GPU in torch at half precision, and otherwise in OpenVINO.
 
 The OpenVINO copy is exported on first use, checked against torch and cached, so that later runs
-never import torch.
+never import torch. A network may ask for 8 bits, which it gets on a CPU that multiplies them fast.
 """
 
 import hashlib
@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from detectors.errors import DetectorError
+from detectors.quantising import quantise
 
 if TYPE_CHECKING:
     import torch
@@ -34,6 +35,7 @@ Build = Callable[[], tuple["torch.nn.Module", Inputs, Inputs]]
 
 EXPORT_VERSION = 1  # raise it when a network's definition changes
 TOLERANCE = 0.05  # of the output's norm; bfloat16 stays well below it
+EIGHT_BIT_TOLERANCE = 0.2
 FULL_PRECISION = "full-precision"  # a file that marks a network which 16 bits would spoil
 
 log = logging.getLogger(__name__)
@@ -51,15 +53,17 @@ def cache_path(name: str, *identity: object) -> Path:
     return cache_folder() / f"{name}-{key}"
 
 
-def load(name: str, identity: object, build: Build) -> Run:
+def load(name: str, identity: object, build: Build, *, eight_bits: bool = False) -> Run:
     """A function from the network's inputs to its output, safe to call from several threads."""
     if has_gpu():
         return in_torch(_quietly(build)[0], "cuda")
+    if eight_bits:  # unlike machines may share one cache
+        identity = identity, _openvino().Core().get_property("CPU", "FULL_DEVICE_NAME")
     folder = cache_path(name, identity, version("openvino"))
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             log.info("Optimising the %s for this machine. This happens once.", name)
-            _export(build, folder)
+            _export(build, folder, eight_bits)
     return _in_openvino(folder)
 
 
@@ -114,7 +118,7 @@ def _in_openvino(folder: Path) -> Run:
     return run
 
 
-def _export(build: Build, folder: Path) -> None:
+def _export(build: Build, folder: Path, eight_bits: bool) -> None:
     import torch
 
     openvino = _openvino()
@@ -128,14 +132,28 @@ def _export(build: Build, folder: Path) -> None:
         example = tuple(torch.tensor(array) for array in traced)
         model = openvino.convert_model(network, example_input=example, input=shapes)
     unfinished = folder.with_suffix(".tmp")
-    openvino.save_model(model, unfinished / "network.xml")
 
-    def agrees() -> bool:
+    def agrees(tolerance: float) -> bool:
         difference = _in_openvino(unfinished)(*checked) - expected
-        return bool(np.linalg.norm(difference) < TOLERANCE * np.linalg.norm(expected))
+        return bool(np.linalg.norm(difference) < tolerance * np.linalg.norm(expected))
 
-    if not agrees():
-        (unfinished / FULL_PRECISION).touch()
-        if not agrees():
-            raise DetectorError("this network gives other results in OpenVINO than in torch")
+    def eight_bits_serve() -> bool:
+        small = model.clone()
+        quantise(openvino, small, traced)
+        openvino.save_model(small, unfinished / "network.xml", compress_to_fp16=False)
+        return agrees(EIGHT_BIT_TOLERANCE)
+
+    if not (eight_bits and _has_vnni() and eight_bits_serve()):
+        openvino.save_model(model, unfinished / "network.xml")
+        if not agrees(TOLERANCE):
+            (unfinished / FULL_PRECISION).touch()
+            if not agrees(TOLERANCE):
+                raise DetectorError("this network gives other results in OpenVINO than in torch")
     unfinished.rename(folder)
+
+
+def _has_vnni() -> bool:
+    """Without these instructions, sums of 8-bit products can overflow, and gain little."""
+    import torch
+
+    return any(map(torch.cpu.get_capabilities().get, ("avx512_vnni", "avx_vnni")))
