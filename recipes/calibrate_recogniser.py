@@ -13,8 +13,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
+from detectors.pictures.likeness import MEAN_PAINTING
 from detectors.pictures.opening import open_picture
-from detectors.pictures.recogniser import MEAN_PAINTING, TILES, WHOLE, Calibration
+from detectors.pictures.patches import VIEWS
+from detectors.pictures.recogniser import Calibration
 from detectors.pictures.siglip import Siglip
 from smellkg import Analyst
 
@@ -23,7 +25,7 @@ def save_mean_painting(pictures: Path) -> None:
     paths = sorted(pictures.glob("paintings/unlabelled/*.jpg"))[::5]
     paths += sorted(pictures.glob("met_paintings/images/*.jpg"))[::8]
     encoder = Siglip()
-    vectors = [encoder.embed_regions(open_picture(p).image, [WHOLE, *TILES]) for p in tqdm(paths)]
+    vectors = [encoder.embed_regions(open_picture(p).image, VIEWS) for p in tqdm(paths)]
     np.save(MEAN_PAINTING, np.mean(vectors, axis=(0, 1)))
 
 

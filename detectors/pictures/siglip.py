@@ -1,8 +1,10 @@
 """Pictures and phrases as vectors in one space, by SigLIP 2."""
 
 import json
+import math
 from collections.abc import Sequence
 from functools import cached_property
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ from tqdm import tqdm
 from detectors import hub, runtime
 from detectors.memory import recall_vectors
 from detectors.pictures.boxes import Box
+from detectors.pictures.opening import open_picture
 
 if TYPE_CHECKING:
     import torch
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 SIGLIP = "google/siglip2-base-patch16-224"
 PHRASE_PIECES = 64  # the model was trained on phrases padded to this length
 PHRASE_BATCH = 16
+# Photographs that come with scikit-image: one to check 8 bits on, and the others to prepare them.
+SAMPLES = ("chelsea.png", "astronaut.png", "coffee.png", "rocket.jpg", "camera.png")
 
 Vectors = NDArray[np.float32]
 
@@ -30,9 +35,18 @@ class Siglip:
     def __init__(self, model: str = SIGLIP) -> None:
         self.model = model
         self.name = Path(model).resolve().name  # fit to publish, unlike a folder's full path
+        self.is_default = self.name == Path(SIGLIP).name  # which shipped weights were fitted to
 
     def embed_regions(self, image: Image.Image, regions: Sequence[Box]) -> Vectors:
-        return self.run_pictures(np.stack([self._crop(image, region) for region in regions]))
+        return self.embed_with_patches(image, regions)[0]
+
+    def embed_with_patches(
+        self, image: Image.Image, regions: Sequence[Box]
+    ) -> tuple[Vectors, Vectors]:
+        """A vector for each region, and one for each patch: (regions, rows, columns, channels)."""
+        vectors = self.run_pictures(np.stack([self._crop(image, region) for region in regions]))
+        side = math.isqrt(vectors.shape[1] - 1)
+        return vectors[:, 0].copy(), vectors[:, 1:].reshape(len(regions), side, side, -1)
 
     def embed_phrases(self, phrases: Sequence[str]) -> Vectors:
         ids = self._pieces(phrases)
@@ -48,7 +62,8 @@ class Siglip:
 
     @cached_property
     def run_pictures(self) -> runtime.Run:
-        return runtime.load("picture-encoder", hub.revision(self.model), self.build_pictures)
+        revision = hub.revision(self.model)
+        return runtime.load("picture-encoder", revision, self.build_pictures, eight_bits=True)
 
     @cached_property
     def _run_phrases(self) -> runtime.Run:
@@ -78,9 +93,9 @@ class Siglip:
     def build_pictures(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.pictures.siglip_network import PictureTower
 
-        image = Image.radial_gradient("L").convert("RGB")
-        crops = np.stack([self._crop(image, Box(0, 0, 1, end)) for end in (0.3, 0.6, 1)])
-        return PictureTower(hub.locate(self.model)), (crops[:2],), (crops,)
+        images = [open_picture(Path(str(files("skimage") / "data" / n))).image for n in SAMPLES]
+        crops = np.stack([self._crop(i, Box(0, 0, end, end)) for i in images for end in (0.4, 1)])
+        return PictureTower(hub.locate(self.model)), (crops[2:],), (crops[:2],)
 
     def _build_phrases(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.pictures.siglip_network import PhraseTower

@@ -3,14 +3,17 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from detectors.pictures.boxes import Detection
+from detectors.pictures.likeness import Sought
 from detectors.pictures.opening import OpenPicture, open_picture
-from detectors.pictures.recogniser import VERSION, Recogniser, Sought
+from detectors.pictures.recogniser import VERSION, Recogniser
 from detectors.pictures.siglip import Siglip, Vectors
 from detectors.pictures.yolo import Yolo
 from smellkg.errors import USER_ERRORS, one_line
@@ -18,7 +21,7 @@ from smellkg.records import MIN_SCORE, Picture, Problem, Sighting
 from smellkg.sources import Source
 from smellkg.vocabulary import Vocabulary
 
-OPENED_AHEAD = 2
+AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -33,29 +36,51 @@ class Viewer:
     def __init__(self, vocabulary: Vocabulary, yolo: Yolo, encoder: Siglip) -> None:
         self.vocabulary, self.yolo, self.encoder = vocabulary, yolo, encoder
         self.version = f"{VERSION}-{encoder.name}-{vocabulary.version}"
+        self._loaded = False
 
     def view(self, source: Source, min_score: float = MIN_SCORE) -> Viewed:
-        return self._view(source, _open(source), min_score)
+        with _cores_for_networks():
+            return self._view(source, _open(source), min_score)
 
     def view_files(
         self, sources: Iterable[Source], min_score: float = MIN_SCORE
     ) -> Iterator[Viewed | Problem]:
-        """One result for each file, in order. The next files are decoded in the meantime."""
-        for source, opening in _opened_ahead(sources):
-            try:
-                opened = opening.result()
-            except USER_ERRORS as error:
-                yield Problem(one_line(error))
-            else:
-                yield self._view(source, opened, min_score)
+        """One result for each file, in order.
+
+        While the networks work on one picture, the next is decoded and the last one's boxes are
+        named. Only one is decoded at a time, since a scan may take gigabytes.
+        """
+        with (
+            _cores_for_networks(),
+            ThreadPoolExecutor(1) as decoder,
+            ThreadPoolExecutor(AT_ONCE) as viewers,
+        ):
+            waiting: deque[Future[Viewed | Problem]] = deque()
+            for source in sources:
+                opening = decoder.submit(_open, source)
+                waiting.append(viewers.submit(self._view_once_open, source, opening, min_score))
+                # The first picture goes alone, and loads the models.
+                if len(waiting) > AT_ONCE or not self._loaded:
+                    yield waiting.popleft().result()
+            yield from (each.result() for each in waiting)
 
     def propose(self, image: Image.Image) -> list[Detection]:
         """The detector's boxes, under the concepts of their classes."""
         found = [each for each in self.yolo.detect(image) if each.label in self._classes]
         return [replace(each, label=self._classes[each.label]) for each in found]
 
+    def _view_once_open(
+        self, source: Source, opening: Future[OpenPicture], min_score: float
+    ) -> Viewed | Problem:
+        try:
+            opened = opening.result()
+        except USER_ERRORS as error:
+            return Problem(one_line(error))
+        return self._view(source, opened, min_score)
+
     def _view(self, source: Source, opened: OpenPicture, min_score: float) -> Viewed:
         recognition = self.recogniser.recognise(opened.image, self.propose(opened.image))
+        self._loaded = True
         size = opened.width, opened.height
         sightings = tuple(
             Sighting(each.label, round(each.score, 4), each.box and each.box.in_pixels(*size))
@@ -83,8 +108,8 @@ class Viewer:
             Sought(
                 concept.iri,
                 concept.depiction or concept.label,
-                kin={*vocabulary.ancestors(concept.iri), *vocabulary.descendants(concept.iri)},
-                usual=concept.iri in usual,
+                broader=set(vocabulary.ancestors(concept.iri)),
+                usual=concept.iri in usual or "Gesture" in concept.kinds,
                 boxed=not {"Place", "Gesture"} & set(concept.kinds),
             )
             for concept in vocabulary
@@ -99,15 +124,11 @@ class Viewer:
         return {name: concept.iri for name, concept in found.items() if concept}
 
 
+def _cores_for_networks() -> AbstractContextManager[object]:
+    """NumPy gets one thread: after each small product, its idle ones would keep the cores busy."""
+    limits: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limits
+
+
 def _open(source: Source) -> OpenPicture:
     return open_picture(source.path, source.location)
-
-
-def _opened_ahead(sources: Iterable[Source]) -> Iterator[tuple[Source, Future[OpenPicture]]]:
-    with ThreadPoolExecutor(1) as pool:
-        waiting: deque[tuple[Source, Future[OpenPicture]]] = deque()
-        for source in sources:
-            waiting.append((source, pool.submit(_open, source)))
-            if len(waiting) >= OPENED_AHEAD:
-                yield waiting.popleft()
-        yield from waiting

@@ -6,6 +6,7 @@ from PIL import ExifTags, Image
 
 from detectors.pictures.boxes import Box, overlaps
 from smellkg import Collection
+from smellkg.sources import Source
 
 FLOWER = files("sklearn") / "datasets/images/flower.jpg"
 
@@ -67,3 +68,27 @@ def test_an_owners_concept_is_seen_without_training(tmp_path):
     collection.add_concepts(tmp_path / "own.csv")
     picture = collection.analyst.detect(files("skimage") / "data/rocket.jpg")
     assert collection.vocabulary[picture.sightings[0].concept].label == "rocket"
+
+
+def test_one_animal_is_not_also_taken_for_its_neighbours(smellkg, photographs):
+    [objects] = detected(smellkg, photographs["cat"])
+    assert {each["label"] for each in objects} == {"cat"}
+
+
+def test_things_are_located_without_the_detectors_help(analyst, tmp_path):
+    page = Image.new("RGB", (900, 600), "white")
+    page.paste(Image.open(FLOWER).crop((150, 65, 465, 380)).resize((240, 240)), (600, 300))
+    found = analyst.viewer.recogniser.recognise(page, []).detections
+    best = max((each for each in found if each.box), key=lambda each: each.score)
+    assert overlaps(best.box, Box.from_pixels((615, 315, 210, 210), *page.size)).item() > 0.5
+
+
+def test_a_batch_keeps_its_order_and_results_around_a_damaged_file(analyst, photographs, tmp_path):
+    (tmp_path / "damaged.jpg").write_text("<html>")
+    paths = [photographs["cat"], tmp_path / "damaged.jpg", photographs["coffee"], FLOWER]
+    cat, damaged, coffee, flower = analyst.viewer.view_files(map(Source.of, paths))
+    assert "damaged.jpg" in damaged.message
+    assert [each.source.path.name for each in (cat, coffee, flower)] == [
+        path.name for path in (paths[0], *paths[2:])
+    ]
+    assert coffee.picture == analyst.detect(photographs["coffee"])
