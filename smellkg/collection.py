@@ -1,7 +1,6 @@
 """A collection: a folder of added files, what was found in them, and the graph."""
 
 import hmac
-import io
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
@@ -12,11 +11,13 @@ from filelock import FileLock
 from pyoxigraph import NamedNode, RdfFormat, Triple, serialize
 
 from smellkg.analysis import Analyst, Models
+from smellkg.curation.applying import Verdict
 from smellkg.curation.corrections import Corrections
 from smellkg.curation.lists import Lists
 from smellkg.errors import SmellKGError
 from smellkg.graph import queries
-from smellkg.graph.guarded import Answer, Limits, answer_within
+from smellkg.graph.guarded import Answer, Limits, Request, answer_within
+from smellkg.graph.mirror import Mirror
 from smellkg.graph.store import Graph
 from smellkg.namespaces import PREFIXES
 from smellkg.records import Description, Finding, Item, Observation, Problem
@@ -99,6 +100,7 @@ class Collection:
                     f"{folder} is in use, and restoring would lose what it holds. "
                     "Choose a new folder, or give --replace."
                 )
+            collection.mirror.disconnect_for_restore()
             restore_backup(collection.folder, collection.database, Path(backup))
         collection._catch_up()
         return collection
@@ -116,7 +118,7 @@ class Collection:
 
     @property
     def corrections(self) -> Corrections:
-        return Corrections(self.database, self.vocabulary)
+        return _MirroredCorrections(self)
 
     @property
     def searcher(self) -> "Searcher":
@@ -130,6 +132,11 @@ class Collection:
         concepts, learnt = self._concept_files, load_learnt(self.folder)
         folder = self.folder / "graph"
         return Graph(folder, self.database, self.files, self.base_url, concepts, learnt)
+
+    @property
+    def mirror(self) -> Mirror:
+        """The copy of the graph on another SPARQL server, for an owner who connects one."""
+        return Mirror(self)
 
     # Adding and removing
 
@@ -210,10 +217,11 @@ class Collection:
         """
         pseudonyms = {name: self.pseudonym(name) for name in participants}
         removed = removing.remove(self.database, map(str, names), pseudonyms)
-        self._catch_up()
+        self._catch_up_here()
         if purge:
             with FileLock(self.folder / LOCK):
                 removing.purge(self.database, self.files, self.graph)
+        self.mirror.follow(must=True)
         return removed
 
     # Asking
@@ -285,16 +293,21 @@ class Collection:
         return [link for link in links if link.weight >= MIN_RELATED or link.basis == "learnt"]
 
     def sparql(
-        self, query: str, formats: queries.Formats | None = None, limits: Limits | None = None
+        self,
+        query: str,
+        formats: queries.Formats | None = None,
+        limits: Limits | None = None,
+        dataset: queries.Dataset | None = None,
+        *,
+        here: bool = False,
     ) -> Answer:
-        """The answer, by default as SPARQL JSON or Turtle. Give `limits` for a stranger's query."""
-        formats = formats or queries.Formats()
-        if limits:
-            return answer_within(limits, self.graph.snapshot(), query, formats)
-        content = io.BytesIO()
-        return Answer(
-            queries.answer(self.graph.snapshot(), query, formats, content), content.getvalue()
-        )
+        """The answer, by default as SPARQL JSON or Turtle, and within the default limits.
+
+        A connected server is asked, unless `here` is set or its answer could differ from ours.
+        """
+        snapshot, server = self.graph.snapshot().resolve(), None if here else self.mirror.server
+        request = Request(snapshot, query, formats or queries.Formats(), dataset, server)
+        return answer_within(limits or Limits(), request)
 
     # Copies
 
@@ -345,6 +358,10 @@ class Collection:
 
     def _catch_up(self) -> None:
         """Finish what follows from a change, or from one that was interrupted."""
+        self._catch_up_here()
+        self.mirror.follow()
+
+    def _catch_up_here(self) -> None:
         if self.database.has_unread_imports():
             from smellkg.imports.importer import Importer
 
@@ -354,6 +371,23 @@ class Collection:
     @property
     def _concept_files(self) -> list[Path]:
         return list(filter(Path.exists, [self.folder / CONCEPTS]))
+
+
+class _MirroredCorrections(Corrections):
+    """Others read a connected server directly, so it cannot wait for the next query."""
+
+    def __init__(self, collection: Collection) -> None:
+        super().__init__(collection.database, collection.vocabulary)
+        self._mirror = collection.mirror
+
+    def make(self, item_id: str, key: str, verdict: Verdict, concept: str | None = None) -> int:
+        made = super().make(item_id, key, verdict, concept)
+        self._mirror.follow()
+        return made
+
+    def undo(self, item_id: str, correction_id: int) -> None:
+        super().undo(item_id, correction_id)
+        self._mirror.follow()
 
 
 @lru_cache(maxsize=1)

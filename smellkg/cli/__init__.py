@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 
 import click
 
-from smellkg.cli import analyse, ask, copies, keep, musti, sense, train
+from smellkg.cli import analyse, ask, copies, keep, musti, sense, server, train
 from smellkg.errors import USER_ERRORS, one_line
 
 
@@ -38,7 +38,7 @@ def main() -> None:
 
 for command in (
     *(keep.add, keep.embed, keep.correct, keep.remove, keep.reindex, keep.check),
-    *(ask.search, ask.sparql),
+    *(ask.search, ask.sparql, server.server),
     *(copies.export, copies.backup, copies.restore),
     *(analyse.read, analyse.detect, analyse.match),
     *(musti.musti, sense.sense, train.train),

@@ -9,10 +9,13 @@ from detectors.text.words import in_modern_type
 from smellkg import Collection, Models
 from smellkg.cli.options import collection_option, json_option, print_json, print_message
 from smellkg.graph import queries
+from smellkg.graph.guarded import Limits
 from smellkg.json_output import results_json
 from smellkg.records import Observation, Passage, Picture
 from smellkg.search.results import ORDERS, Hit, Order
 from smellkg.vocabulary import Vocabulary
+
+MEGABYTE = 2**20
 
 
 @click.command()
@@ -94,7 +97,37 @@ def search(
     show_default=True,
     help="CONSTRUCT and DESCRIBE give Turtle, or JSON-LD for json.",
 )
-def sparql(query: str, folder: Path, shape: str) -> None:
+@click.option(
+    "--max-seconds",
+    default=Limits().seconds,
+    type=click.FloatRange(0, 10**6, min_open=True),
+    show_default=True,
+    help="Stop the query after this long.",
+)
+@click.option(
+    "--max-answer-mb",
+    default=Limits().answer_bytes // MEGABYTE,
+    type=click.IntRange(1),
+    show_default=True,
+    help="Refuse a larger answer.",
+)
+@click.option(
+    "--max-memory-mb",
+    default=Limits().memory_bytes // MEGABYTE,
+    type=click.IntRange(256, 10**9),
+    show_default=True,
+    help="Stop a query that needs more. On Linux only.",
+)
+@click.option("--here", is_flag=True, help="Do not ask the connected server.")
+def sparql(
+    query: str,
+    folder: Path,
+    shape: str,
+    max_seconds: float,
+    max_answer_mb: int,
+    max_memory_mb: int,
+    here: bool,
+) -> None:
     """Answer a SPARQL query. The usual prefixes are declared already.
 
     Example: smellkg sparql "SELECT (COUNT(*) AS ?smells) { ?smell a od:L11_Smell }"
@@ -105,7 +138,14 @@ def sparql(query: str, folder: Path, shape: str) -> None:
         query = read_text(query)
     as_json = queries.Formats(queries.JSON, "application/ld+json")
     formats = as_json if shape == "json" else queries.Formats(queries.CSV)
-    answer = Collection(folder).sparql(query, formats)
+    limits = Limits(max_seconds, max_answer_mb * MEGABYTE, max_memory_mb * MEGABYTE)
+    collection = Collection(folder)
+    try:
+        answer = collection.sparql(query, formats, limits, here=here)
+    except queries.LimitError as error:
+        raise click.ClickException(f"{error}. See the limits in `smellkg sparql --help`.") from None
+    if not (here or answer.from_server) and collection.mirror.server:
+        print_message("Answered here: the server is behind, or cannot take this query.")
     if shape == "table" and answer.media_type == queries.CSV:
         _print_table(answer.content)
     elif answer.media_type == queries.CSV:

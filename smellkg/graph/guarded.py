@@ -1,15 +1,21 @@
-"""Runs a visitor's query in a process of its own, since Oxigraph cannot stop one."""
+"""Runs queries in worker processes, since Oxigraph cannot stop one. Workers are kept warm."""
 
-import io
-import json
+import atexit
+import pickle
 import subprocess
 import sys
+import time
+from collections import deque
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from smellkg.graph.queries import Formats, QueryError, answer
+from smellkg.errors import SmellKGError
+from smellkg.graph.queries import Dataset, Formats, LimitError
+from smellkg.graph.server import Server
 
-_REFUSED, _TOO_LARGE = 3, 4  # exit codes
+MOST_IDLE = 4
+HEAVY_SECONDS = 2  # the worker of a longer query is not kept, so that its memory is given back
 
 
 class Limits(NamedTuple):
@@ -18,59 +24,82 @@ class Limits(NamedTuple):
     memory_bytes: int = 2 * 2**30  # enforced on Linux only
 
 
+class Request(NamedTuple):
+    snapshot: Path
+    query: str
+    formats: Formats
+    dataset: Dataset | None
+    server: Server | None
+
+
 class Answer(NamedTuple):
     media_type: str
     content: bytes
+    from_server: bool = False
 
 
-class LimitError(QueryError):
-    """The query was stopped. No part of its answer is given, so none can pass for the whole."""
+class _Worker:
+    def __init__(self) -> None:
+        command, pipe = [sys.executable, "-P", "-m", "smellkg.graph.worker"], subprocess.PIPE
+        self._process = subprocess.Popen(command, -1, None, pipe, pipe, subprocess.DEVNULL)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, limits: Limits, request: Request) -> Answer | Exception | None:
+        """None if it died, as it does at a limit of time or memory."""
+        assert self._process.stdin and self._process.stdout
+        try:
+            pickle.dump((limits, request), self._process.stdin)
+            self._process.stdin.flush()
+            reply: Answer | Exception = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return None
+        return reply
+
+    def end(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
 
 
-def answer_within(limits: Limits, snapshot: Path, query: str, formats: Formats) -> Answer:
-    request = json.dumps([limits, str(snapshot), query, formats]).encode()
-    command = [sys.executable, "-P", "-m", __name__]
+_idle: deque[_Worker] = deque()  # its appends and pops are safe between threads
+
+
+def answer_within(limits: Limits, request: Request) -> Answer:
+    worker, began, reply = _warmest(), time.monotonic(), None
     try:
-        done = subprocess.run(command, input=request, capture_output=True, timeout=limits.seconds)
-    except subprocess.TimeoutExpired:
-        raise LimitError(f"the query was stopped after {limits.seconds:g} seconds") from None
-    if done.returncode == _REFUSED:
-        raise QueryError(done.stdout.decode())
-    if done.returncode == _TOO_LARGE:
-        raise LimitError(f"the answer is over {limits.answer_bytes / 2**20:g} MB; add a LIMIT")
-    if done.returncode:
-        raise LimitError("the query was stopped: it needs too much memory, or nests too deeply")
-    media_type, _, content = done.stdout.partition(b"\n")
-    return Answer(media_type.decode(), content)
+        reply = worker.ask(limits, request)
+    finally:
+        seconds = time.monotonic() - began
+        if reply is not None and seconds < HEAVY_SECONDS and len(_idle) < MOST_IDLE:
+            _idle.append(worker)
+        else:
+            worker.end()
+    if isinstance(reply, Answer):
+        return reply
+    if isinstance(reply, SmellKGError):
+        raise reply
+    if reply is not None:
+        raise SmellKGError(f"the graph cannot be read ({reply}); try `smellkg reindex`") from reply
+    if seconds >= limits.seconds:
+        raise LimitError(f"the query was stopped after {limits.seconds:g} seconds")
+    raise LimitError(
+        f"the query was stopped: it needs over {limits.memory_bytes / 2**20:g} MB of memory, "
+        "or nests too deeply"
+    )
 
 
-class _Capped(io.BytesIO):
-    def __init__(self, limit: int) -> None:
-        super().__init__()
-        self.limit = limit
-
-    def write(self, data: Any, /) -> int:
-        if self.tell() + len(data) > self.limit:
-            sys.exit(_TOO_LARGE)
-        return super().write(data)
+@atexit.register
+def end_idle_workers() -> None:
+    with suppress(IndexError):
+        while True:
+            _idle.pop().end()
 
 
-def _main() -> None:
-    limits, snapshot, query, formats = json.load(sys.stdin.buffer)
-    limits = Limits(*limits)
-    if sys.platform == "linux":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (limits.memory_bytes,) * 2)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    content = _Capped(limits.answer_bytes)
-    try:
-        media_type = answer(Path(snapshot), query, Formats(*formats), content)
-    except QueryError as error:
-        sys.stdout.buffer.write(str(error).encode())
-        sys.exit(_REFUSED)
-    sys.stdout.buffer.write(media_type.encode() + b"\n" + content.getvalue())
-
-
-if __name__ == "__main__":
-    _main()
+def _warmest() -> _Worker:
+    with suppress(IndexError):
+        while not (worker := _idle.pop()).is_alive:
+            worker.end()
+        return worker
+    return _Worker()

@@ -1,12 +1,24 @@
 """Answers SPARQL queries on a snapshot, and writes it out."""
 
+import codecs
 import csv
 import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store, serialize
+from pyoxigraph import (
+    Literal,
+    NamedNode,
+    QueryBoolean,
+    QueryResultsFormat,
+    QuerySolutions,
+    QueryTriples,
+    RdfFormat,
+    Store,
+    serialize,
+)
 
 from smellkg.errors import SmellKGError
 from smellkg.namespaces import PREFIXES
@@ -20,11 +32,19 @@ EXPORT_FORMATS = {
     "nquads": RdfFormat.N_QUADS,
     "jsonld": RdfFormat.JSON_LD,
 }
+NO_UPDATES = "updates are refused: the graph follows from the collection"
+_NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 _FORMULA = re.compile(r"(?![-+][\d.]+([eE][-+]?\d+)?$)\s*[-+=@]")
+
+Result = QuerySolutions | QueryBoolean | QueryTriples
 
 
 class QueryError(SmellKGError):
     """A query that is wrong, or that is not allowed."""
+
+
+class LimitError(QueryError):
+    """The query was stopped. No part of its answer is given, so none can pass for the whole."""
 
 
 class Formats(NamedTuple):
@@ -34,8 +54,15 @@ class Formats(NamedTuple):
     graph: str = GRAPH_TYPES[0]
 
 
-def answer(snapshot: Path, query: str, formats: Formats, output: IO[bytes]) -> str:
-    """Write the answer to `output`, and return its media type."""
+class Dataset(NamedTuple):
+    """The IRIs of the graphs that a query sees, whatever its own FROM clauses say."""
+
+    default: Sequence[str] = ()
+    named: Sequence[str] = ()
+
+
+def check(query: str) -> None:
+    """Refuse an update, a wrong query, and one that would reach out."""
     try:
         # In this order: with SERVICE ruled out, trying a query cannot reach the network.
         if _uses("service", query) and re.search(
@@ -43,22 +70,50 @@ def answer(snapshot: Path, query: str, formats: Formats, output: IO[bytes]) -> s
         ):
             raise QueryError("SERVICE is refused: queries do not reach other servers")
         Store().query(_disguised("service", query), prefixes=PREFIXES)
-        # The union would override a query's own FROM clauses.
-        union = not _uses("from", query)
-        store = Store.read_only(str(snapshot))
-        result = store.query(query, prefixes=PREFIXES, use_default_graph_as_union=union)
     except SyntaxError as error:
-        if re.search(r"(?im)^\s*(insert|delete|drop|clear|load|create)\b", query):
-            raise QueryError("updates are refused: the graph follows from the collection") from None
+        if re.search(r"(?im)(^|>)\s*(insert|delete|drop|clear|load|create)\b", query):
+            raise QueryError(NO_UPDATES) from None
         raise QueryError(f"the query has a syntax {str(error)[:200]}") from None
-    try:
-        if isinstance(result, QueryTriples):
-            serialize(result, output, RdfFormat.from_media_type(formats.graph), prefixes=PREFIXES)
-            return formats.graph
-        result.serialize(output, QueryResultsFormat.from_media_type(formats.results))
-    except RuntimeError as error:
+    except RuntimeError as error:  # such as a function that SPARQL does not have
         raise QueryError(f"the query failed: {error}") from None
+
+
+def is_portable(query: str) -> bool:
+    """Whether another server, with our union as its default graph, reads a checked query as we do.
+
+    Servers differ in where they undo \\u escapes, and Virtuoso takes BASE only as the first word.
+    """
+    return (
+        "\\u" not in query.lower()
+        and not any(_uses(keyword, query) for keyword in ("from", "graph", "base"))
+        and not isinstance(Store().query(query, prefixes=PREFIXES), QueryTriples)
+    )
+
+
+def evaluate(store: Store, query: str, dataset: Dataset | None) -> Result:
+    """Of a query that has been checked."""
+    if dataset is None:
+        union = not _uses("from", query)  # which the union would override
+        return store.query(query, prefixes=PREFIXES, use_default_graph_as_union=union)
+    default, named = ([*map(_graph_name, dict.fromkeys(iris))] for iris in dataset)
+    return store.query(query, prefixes=PREFIXES, default_graph=[*default], named_graphs=[*named])
+
+
+def write(result: Result, formats: Formats, output: IO[bytes]) -> str:
+    """Returns the media type that it chose."""
+    if isinstance(result, QueryTriples):
+        serialize(result, output, RdfFormat.from_media_type(formats.graph), prefixes=PREFIXES)
+        return formats.graph
+    if isinstance(result, QuerySolutions) and formats.results == CSV:
+        _write_csv(result, output)
+    else:
+        result.serialize(output, QueryResultsFormat.from_media_type(formats.results))
     return formats.results
+
+
+def well_formed(xml: bytes) -> bytes:
+    """XML cannot hold a page break or other such marks, which books do: each becomes a space."""
+    return _NOT_XML.sub(b" ", xml).replace(b"\r", b"&#13;")
 
 
 def for_spreadsheets(answer: bytes) -> bytes:
@@ -80,6 +135,24 @@ def export(snapshot: Path, syntax: str, output: IO[bytes]) -> None:
     store = Store.read_only(str(snapshot))
     statements = store if syntax == "nquads" else (quad.triple for quad in store)
     serialize(statements, output, EXPORT_FORMATS[syntax], prefixes=PREFIXES)
+
+
+def _write_csv(solutions: QuerySolutions, output: IO[bytes]) -> None:
+    """Oxigraph's own writer leaves an IRI unquoted, and a region's has commas."""
+
+    def cell(term: object) -> object:
+        return term.value if isinstance(term, NamedNode | Literal) else term
+
+    writer = csv.writer(codecs.getwriter("utf-8")(output))
+    writer.writerow(variable.value for variable in solutions.variables)
+    writer.writerows(map(cell, solution) for solution in solutions)
+
+
+def _graph_name(iri: str) -> NamedNode:
+    try:
+        return NamedNode(iri)
+    except ValueError as error:
+        raise QueryError(f"{iri[:200]} cannot name a graph: {error}") from None
 
 
 def _uses(keyword: str, query: str) -> bool:

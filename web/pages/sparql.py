@@ -1,22 +1,32 @@
-"""The SPARQL 1.1 endpoint, which a browser sees as a form."""
+"""The SPARQL 1.1 protocol. A browser gets the page of `sparql_editor` at the same address."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
-from pathlib import Path
+from functools import partial
 
-from flask import Blueprint, Response, abort, current_app, render_template, request
+from flask import Blueprint, Response, abort, current_app, request
 from flask.typing import ResponseReturnValue
-from pyoxigraph import QueryResultsFormat, QuerySolutions, parse_query_results
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from smellkg import SmellKGError
-from smellkg.graph.guarded import Answer, LimitError, Limits
-from smellkg.graph.queries import CSV, GRAPH_TYPES, JSON, RESULT_TYPES, Formats, for_spreadsheets
-from smellkg.namespaces import PREFIXES
+from smellkg.graph.guarded import Answer, Limits
+from smellkg.graph.queries import (
+    CSV,
+    GRAPH_TYPES,
+    JSON,
+    NO_UPDATES,
+    RESULT_TYPES,
+    Dataset,
+    Formats,
+    LimitError,
+    for_spreadsheets,
+)
+from smellkg.graph.server import ServerError
 from web import current
 from web.errors import as_text, for_visitors
+from web.pages import sparql_editor
+from web.pages.sparql_service import description
 from web.safety import share
 
 blueprint = Blueprint("sparql", __name__)
@@ -25,10 +35,16 @@ blueprint.register_error_handler(HTTPException, as_text)
 
 MOST_RUNNING = 4
 MOST_ADMITTED = 12  # those that run, and those that wait for a turn
-ROWS_SHOWN = 500
-BYTES_SHOWN = 100_000
-EXAMPLES = Path(__file__).parents[1] / "examples"
+DIRECT = "application/sparql-query"
+FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+NO_GRAPH = ("", "urn:x-rdflib:default")  # what forms and rdflib send when none is chosen
 DOWNLOADS = {"csv": Formats(CSV), "json": Formats(JSON, "application/ld+json")}
+# What some clients accept, and what they mean by it.
+LOOSE_TYPES = {
+    "application/json": DOWNLOADS["json"],
+    "application/xml": Formats("application/sparql-results+xml", "application/rdf+xml"),
+    "text/plain": Formats(CSV, "application/n-triples"),
+}
 
 
 class Turns:
@@ -55,85 +71,73 @@ blueprint.record_once(lambda state: state.app.extensions.update(sparql_turns=Tur
 @blueprint.route("/sparql", methods=["GET", "POST"])
 def endpoint() -> ResponseReturnValue:
     query = _query()
-    wanted = request.accept_mimetypes.best_match([*RESULT_TYPES, *GRAPH_TYPES, "text/html"])
-    if wanted == "text/html" and "format" not in request.values:
-        return _page(query)
+    offered = [*RESULT_TYPES, *GRAPH_TYPES, *LOOSE_TYPES, "text/html"]
+    wanted = request.accept_mimetypes.best_match(offered)
+    download = DOWNLOADS.get(request.values.get("download", ""))
+    if wanted == "text/html" and not download:
+        return sparql_editor.page(query, partial(_answer, query, Formats()))
+    if request.accept_mimetypes and not wanted and not download:
+        abort(406, f"answers come as {', '.join(RESULT_TYPES + GRAPH_TYPES)}")
+    formats = download or _accepted()
+    if request.method != "POST" and "query" not in request.args:
+        return Response(description(formats.graph), mimetype=formats.graph)
     if not query.strip():
-        abort(400, "give a query: as `query` in the URL or a form, or as application/sparql-query")
-    answer = _answer(query, _formats())
-    if answer.media_type == CSV and "format" in request.values:  # a download, and no program's
-        return Response(for_spreadsheets(answer.content), mimetype=CSV)
-    return Response(answer.content, mimetype=answer.media_type)
+        abort(400, f"give a query: as `query` in the URL or a form, or as {DIRECT}")
+    answer = _answer(query, formats)
+    is_for_people = download and answer.media_type == CSV
+    content = for_spreadsheets(answer.content) if is_for_people else answer.content
+    return Response(content, mimetype=answer.media_type)
 
 
 @blueprint.after_request
-def _varies(response: Response) -> Response:
+def _with_headers(response: Response) -> Response:
     response.vary.add("Accept")
+    if request.method == "OPTIONS":
+        response.headers["Access-Control-Allow-Methods"] = "GET, POST"
+        response.access_control_max_age = 3600
     return response
 
 
 def _query() -> str:
     if request.mimetype == "application/sparql-update" or "update" in request.values:
-        abort(400, "updates are refused: the graph follows from the collection")
-    if {"default-graph-uri", "named-graph-uri"} & {k for k, v in request.values.items() if v}:
-        abort(400, "choose graphs with FROM and FROM NAMED in the query")
-    if request.mimetype == "application/sparql-query":
+        abort(400, NO_UPDATES)
+    queries = request.values.getlist("query")
+    if request.method == "POST" and request.mimetype == DIRECT:
         try:
-            return request.get_data().decode("utf-8-sig")
+            queries.append(request.get_data().decode("utf-8-sig"))
         except UnicodeDecodeError:
             abort(400, "the query is not in UTF-8")
-    queries = request.values.getlist("query")
+    elif request.method == "POST" and request.mimetype not in FORMS and request.get_data():
+        abort(415, f"post a query as {FORMS[0]} or {DIRECT}")
     if len(queries) > 1:
         abort(400, "give one query at a time")
     return "".join(queries)
 
 
-def _formats() -> Formats:
-    """By the `format` of a download link, or else by the Accept header."""
-    if download := DOWNLOADS.get(request.values.get("format", "")):
-        return download
-    accepted, default = request.accept_mimetypes, Formats()
+def _dataset() -> Dataset | None:
+    default, named = (
+        [iri for iri in request.values.getlist(f"{kind}-graph-uri") if iri not in NO_GRAPH]
+        for kind in ("default", "named")
+    )
+    return Dataset(default, named) if default or named else None
+
+
+def _accepted() -> Formats:
+    """A client that accepts only tables, or only graphs, gets the default for the other."""
+    accepted = request.accept_mimetypes
     results, graph = accepted.best_match(RESULT_TYPES), accepted.best_match(GRAPH_TYPES)
-    if results or graph:
-        return Formats(results or default.results, graph or default.graph)
-    if accepted and not accepted.accept_json and not accepted.accept_html:
-        abort(406, f"answers come as {', '.join(RESULT_TYPES + GRAPH_TYPES)}")
-    return DOWNLOADS["json"] if accepted.accept_json else default
+    otherwise = LOOSE_TYPES.get(accepted.best_match(LOOSE_TYPES) or "", Formats())
+    return Formats(results or otherwise.results, graph or otherwise.graph)
 
 
 def _answer(query: str, formats: Formats) -> Answer:
     try:
         with current_app.extensions["sparql_turns"].take():
-            return current.collection().sparql(query, formats, Limits())
+            return current.collection().sparql(query, formats, Limits(), _dataset())
     except LimitError as error:
         abort(503, str(error))
+    except ServerError as error:
+        current_app.logger.error(error)
+        abort(502, "the server that holds the graph does not answer")
     except SmellKGError as error:
         raise for_visitors(error) from None
-
-
-def _page(query: str) -> ResponseReturnValue:
-    shown: dict[str, object] = {}
-    status = 200
-    if query.strip():
-        try:
-            shown = _readable(_answer(query, Formats()))
-        except HTTPException as error:
-            shown, status = {"problem": error.description}, error.code or 500
-    texts = [path.read_text("utf-8") for path in sorted(EXAMPLES.glob("*.rq"))]
-    examples = {text.partition("\n")[0].removeprefix("# "): text for text in texts}
-    return render_template(
-        "sparql.html", query=query or texts[0], examples=examples, prefixes=PREFIXES, **shown
-    ), status
-
-
-def _readable(answer: Answer) -> dict[str, object]:
-    """The start of the answer: a table, or else text."""
-    if answer.media_type != JSON:
-        text = answer.content[:BYTES_SHOWN].decode(errors="ignore")
-        return {"text": text, "cut": len(answer.content) > BYTES_SHOWN}
-    results = parse_query_results(answer.content, QueryResultsFormat.JSON)
-    if not isinstance(results, QuerySolutions):
-        return {"text": "Yes" if results else "No", "cut": False}
-    columns = [variable.value for variable in results.variables]
-    rows = [list(row) for row in islice(results, ROWS_SHOWN + 1)]
-    return {"columns": columns, "rows": rows[:ROWS_SHOWN], "cut": len(rows) > ROWS_SHOWN}
