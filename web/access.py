@@ -41,11 +41,8 @@ def is_owner() -> bool:
     """Whoever knows the secret; without one, whoever sits at a machine that serves only itself."""
     if "is_owner" not in g:
         site = current.site()
-        if site.settings.secret:
-            g.is_owner = session.get("owner", False)
-        else:
-            forwarded = any(name in request.headers for name in _FORWARDED)
-            g.is_owner = not site.published and not forwarded and is_loopback(request.remote_addr)
+        known = session.get("owner") if site.settings.secret else not site.published and _is_here()
+        g.is_owner = known and not _is_another_sites_doing()
     return bool(g.is_owner)
 
 
@@ -80,6 +77,17 @@ def _check_post() -> None:
         require_owner()
     if "csrf" not in session or not _same(request.form.get("csrf", ""), session["csrf"]):
         abort(403, "this form has expired; load its page again, and send it once more")
+
+
+def _is_here() -> bool:
+    forwarded = any(name in request.headers for name in _FORWARDED)
+    return is_loopback(request.remote_addr) and not forwarded
+
+
+def _is_another_sites_doing() -> bool:
+    """Any page can make the owner's browser ask for an address. Following a link is different."""
+    sent = request.headers.get
+    return sent("Sec-Fetch-Site") == "cross-site" and sent("Sec-Fetch-Dest") != "document"
 
 
 def _same(one: str, other: str) -> bool:

@@ -29,7 +29,7 @@ paths:
 
   /search.json:
     get:
-      summary: Passages, pictures and observations, as `smellkg search --json` prints them.
+      summary: Passages, pictures and observations, as the search command’s JSON has them.
       parameters: &searching
         - {name: q, in: query, schema: &text {type: string}, description: "Words in any of the six languages, or a concept’s IRI. Without it, everything."}
         - {name: mode, in: query, schema: {enum: [words, meaning, look], default: words}, description: "By concepts and words, passages by meaning, or pictures by a description of their look."}
@@ -260,7 +260,7 @@ paths:
                 required: [offered, characters, bytes]
                 properties: {offered: &boolean {type: boolean}, characters: *integer, bytes: *integer}
     post:
-      summary: Whether a text and a picture share a smell, as `smellkg match --json` prints it.
+      summary: Whether a text and a picture share a smell, as the match command’s JSON has it.
       requestBody:
         required: true
         content:
@@ -354,7 +354,7 @@ paths:
 
   /curate/training-data.zip:
     get:
-      summary: For the owner, the corrections as `smellkg train` takes them.
+      summary: For the owner, the corrections as the train command takes them.
       responses:
         "200": {description: "frames.jsonl, boxes.json and images/.", content: {application/zip: {}}}
 
@@ -375,7 +375,10 @@ paths:
     get:
       summary: A query, by the SPARQL 1.1 protocol.
       parameters:
-        - {name: query, in: query, schema: *text, example: "ASK {}", description: "The query."}
+        - {name: query, in: query, schema: *text, example: "ASK {}", description: "The query. Without one, the service description."}
+        - {name: default-graph-uri, in: query, schema: *strings, description: "Graphs to query in place of the union."}
+        - {name: named-graph-uri, in: query, schema: *strings, description: "The graphs that GRAPH can name."}
+        - {name: download, in: query, schema: {enum: [csv, json]}, description: "csv or json, whatever the Accept header says."}
       responses: &answers
         "200":
           description: By the Accept header.

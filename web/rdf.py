@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from flask import Response, abort, after_this_request, request
 from pyoxigraph import NamedNode, RdfFormat, Store, Triple, serialize
 
-from smellkg.graph.queries import GRAPH_TYPES
+from smellkg.graph.queries import GRAPH_TYPES, well_formed
 from smellkg.namespaces import PREFIXES
 from smellkg.records import Finding, Item
 from web import current
@@ -14,9 +14,6 @@ from web.safety import share
 
 HTML, JSON = "text/html", "application/json"
 FORMATS = dict(zip(("ttl", "jsonld", "nt", "rdf"), GRAPH_TYPES, strict=True))
-# XML cannot hold a control character, such as a PDF's page break. A space keeps the offsets.
-_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
-_FOR_XML = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 
 
 def wanted() -> str:
@@ -48,5 +45,5 @@ def about(subject: NamedNode) -> list[Triple]:
 def answer(triples: Iterable[Triple], media_type: str) -> Response:
     content = serialize(triples, format=RdfFormat.from_media_type(media_type), prefixes=PREFIXES)
     if content and media_type == FORMATS["rdf"]:
-        content = content.translate(_FOR_XML)
+        content = well_formed(content)
     return share(Response(content, mimetype=media_type))

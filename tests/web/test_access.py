@@ -55,6 +55,7 @@ def test_whoever_may_be_elsewhere_is_a_visitor(collection, reader, tmp_path):
         reader(create_app(behind_proxy)),  # a proxy may put localhost in the Host header
         reader(create_app(collection), HTTP_X_FORWARDED_FOR="192.0.2.1"),
         reader(create_app(collection), REMOTE_ADDR="192.0.2.1"),
+        reader(create_app(collection), HTTP_SEC_FETCH_SITE="cross-site"),  # in an <img>, say
         reader(create_app(collection, Settings(SECRET))),
     ):
         assert not somebody.get("/sign-in.json").json["owner"]

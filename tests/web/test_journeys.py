@@ -52,9 +52,9 @@ def page(browser, address):
     assert all(url.startswith(address) for url in requested)
 
 
-def assert_accessible(page):
+def assert_accessible(page, **options):
     # To preload style sheets, axe would have to break the content policy.
-    results = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
+    results = Axe().run(page, options={"resultTypes": ["violations"], "preload": False} | options)
     assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
 
 
@@ -131,14 +131,22 @@ def test_an_upload_is_followed_to_its_end(page):
     assert_accessible(page)
 
 
+def test_the_accessibility_check_sees_a_fault(page):
+    page.goto("/lists")
+    page.locator("h1").evaluate("heading => heading.style.color = '#eee'")
+    with pytest.raises(AssertionError, match="color-contrast"):
+        assert_accessible(page)
+
+
 @pytest.mark.parametrize("path", PAGES)
 def test_every_page_is_accessible_and_fits_in_light_and_dark(page, path):
     page.goto(f"/{path}")
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    for width, scheme in ((1280, "light"), (340, "dark")):
+    by_layout = {"runOnly": ["color-contrast", "scrollable-region-focusable"]}
+    for width, scheme, options in ((1280, "light", {}), (340, "dark", by_layout)):
         page.set_viewport_size({"width": width, "height": 800})
         page.emulate_media(color_scheme=scheme)
-        assert_accessible(page)
+        assert_accessible(page, **options)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         for canvas in page.locator(".canvas").all():
             shown = canvas.locator("img").bounding_box()

@@ -34,9 +34,11 @@ def result() -> str:
     (text, language), analyst = _text(), current.collection().analyst
     with models.turn(), received(request.files.get("picture")) as (source, dropped):
         match, passages = analyst.match(text, source, language), analyst.read(text, language)
-        # With nothing shared, what the picture does show is the explanation.
-        shared = tuple(dict.fromkeys(each.sighting for each in match.shared))
-        sightings = shared or analyst.detect(source).sightings
+        # A match has only the surest sighting of each smell, which may be one without a box.
+        sightings = analyst.detect(source).sightings
+    if shared := {each.sighting.concept for each in match.shared}:
+        boxed = [each.sighting for each in match.shared if each.sighting.box]
+        sightings = tuple(each for each in sightings if each.concept in shared) or tuple(boxed)
     return render_template(
         "match.html",
         match=match,
