@@ -15,6 +15,7 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.serving import SMELLKG
 from smellkg import Collection
 
 THINGS = ["coffee", "roses", "smoke", "lemons", "herring", "tar", "bread", "incense"]
@@ -51,8 +52,7 @@ class Trial:
         self._quads = _quads(whole)
 
     def command(self, collection: Path) -> list[str]:
-        program = "from smellkg.cli import main; main()"
-        return [sys.executable, "-c", program, "add", str(self.inputs), "-c", str(collection)]
+        return [*SMELLKG, "add", str(self.inputs), "-c", str(collection)]
 
     def kill(self, times: int, seed: int) -> Counter[str]:
         """Most kills wait for the first item, since before it the models only load and read."""

@@ -1,6 +1,6 @@
 """Grows a collection to a million passages, and times adding and searching along the way.
 
-python benchmarks/scale.py REAL_COLLECTION NEW_FOLDER [SIZE...]
+python benchmarks/scale.py REAL_COLLECTION NEW_FOLDER [SIZE...]    (on Linux)
 
 The passages are generated: the real collection's documents are repeated under other titles, dates
 and places. No model runs, so this times storing, indexing and the graph.
@@ -8,8 +8,8 @@ and places. No model runs, so this times storing, indexing and the graph.
 
 import json
 import random
+import resource
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ from urllib.request import urlopen
 import psutil
 from tabulate import tabulate
 
+from benchmarks.serving import served
 from smellkg import Collection
 from smellkg.records import Description
 from smellkg.storage.database import Analysed, Origin
@@ -66,24 +67,15 @@ def searches(real: Collection) -> list[dict[str, str]]:
     return found
 
 
-def served(folder: Path, queries: list[dict[str, str]]) -> dict[str, float]:
-    program = "from smellkg.cli import main; main()"
-    command = [sys.executable, "-c", program, "serve", "-c", str(folder), "--port", "0"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as server:
-        try:
-            words = (word for line in server.stdout for word in line.split())
-            address = next(word for word in words if word.startswith("http://")).rstrip("/.")
-            seconds = []
-            for query in [{"q": ""}, *queries]:
-                began = time.perf_counter()
-                with urlopen(f"{address}/search.json?{urlencode(query)}") as answer:
-                    json.load(answer)
-                seconds.append(time.perf_counter() - began)
-            memory = psutil.Process(server.pid).memory_info().rss
-        finally:
-            server.terminate()
+def searched(folder: Path, queries: list[dict[str, str]]) -> dict[str, float]:
+    seconds = []
+    with served(folder) as site:
+        for query in [{"q": ""}, *queries]:
+            began = time.perf_counter()
+            with urlopen(f"{site.address}search.json?{urlencode(query)}") as answer:
+                json.load(answer)
+            seconds.append(time.perf_counter() - began)
+        memory = psutil.Process(site.pid).memory_info().rss
     return {
         "first search, ms": 1000 * seconds[0],
         "median, ms": 1000 * statistics.median(seconds[1:]),
@@ -109,10 +101,10 @@ def main(real: Collection, folder: Path, sizes: list[int]) -> None:
             seconds.append(time.perf_counter() - began)
         held += added
         row["one more item, ms"] = 1000 * statistics.median(seconds)
-        row["adding, MB"] = psutil.Process().memory_info().rss / 2**20
+        row["adding, peak MB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         parts = [collection.database.path, *collection.graph.snapshot().iterdir()]
         row["disk, MB"] = sum(path.stat().st_size for path in parts) / 2**20
-        rows.append(row | served(folder, queries))
+        rows.append(row | searched(folder, queries))
         print(tabulate(rows, "keys", "github", floatfmt=".2f"), end="\n\n", flush=True)
 
 

@@ -11,8 +11,6 @@ import argparse
 import http.client
 import random
 import statistics
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -21,12 +19,12 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from tabulate import tabulate
 
+from benchmarks.serving import served
 from smellkg import Collection
 
 CONCEPTS = 200  # those with the most evidence, whose pages are the fullest
 WARM_UP = ("/search", "/concept/food")
 REFINEMENTS = ({"kind": "text"}, {"evidence": "smelled"}, {"order": "oldest"}, {"offset": 20})
-SMELLKG = [sys.executable, "-c", "from smellkg.cli import main; main()"]
 
 
 def pages(collection: Collection) -> dict[str, list[str]]:
@@ -69,26 +67,22 @@ def main() -> None:
     parser.add_argument("--visitors", type=int, default=8)
     arguments = parser.parse_args()
     collection = Collection(arguments.collection)
-    command = [*SMELLKG, "serve", "-c", str(arguments.collection), "--port", "0"]
     rows = []
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            visitors = Visitors(server.stdout.readline().split()[-1])
-            for path in WARM_UP:
-                visitors.get(path)
-            asked = pages(collection)
-            # An IRI redirects to its concept's page.
-            asked["Concept"] = [visitors.get(path)[1] for path in asked["Concept"]]
-            for name, paths in asked.items():
-                random.Random(1).shuffle(paths)
-                started = time.perf_counter()
-                with ThreadPoolExecutor(arguments.visitors) as pool:
-                    times = list(pool.map(visitors.milliseconds, paths))
-                rate = len(paths) / (time.perf_counter() - started)
-                cuts = statistics.quantiles(times, n=20)
-                rows.append([name, len(paths), cuts[9], cuts[18], max(times), rate])
-        finally:
-            server.terminate()
+    with served(arguments.collection) as site:
+        visitors = Visitors(site.address)
+        for path in WARM_UP:
+            visitors.get(path)
+        asked = pages(collection)
+        # An IRI redirects to its concept's page.
+        asked["Concept"] = [visitors.get(path)[1] for path in asked["Concept"]]
+        for name, paths in asked.items():
+            random.Random(1).shuffle(paths)
+            started = time.perf_counter()
+            with ThreadPoolExecutor(arguments.visitors) as pool:
+                times = list(pool.map(visitors.milliseconds, paths))
+            rate = len(paths) / (time.perf_counter() - started)
+            cuts = statistics.quantiles(times, n=20)
+            rows.append([name, len(paths), cuts[9], cuts[18], max(times), rate])
     print(f"{collection.search('', limit=0).total:,} findings, {arguments.visitors} visitors\n")
     headers = ["Page", "Pages", "Median ms", "p95 ms", "Slowest ms", "Pages a second"]
     print(tabulate(rows, headers, "github", floatfmt=".0f"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from smellkg.errors import USER_ERRORS, one_line
+from smellkg.errors import one_line
 from smellkg.progress import progress
 from smellkg.records import Description, Item, Kind, Model, Observation, Problem
 from smellkg.sources import Source
@@ -85,15 +85,12 @@ class Adder:
     def _import(self, sources: list[Source]) -> None:
         from smellkg.imports.importer import Importer
 
-        importer = Importer(self.collection)
-        for source in progress(sources, "Checking RDF", "file"):
-            try:
-                changed = importer.store(source)
-            except USER_ERRORS as error:
-                self._note(Problem(one_line(error)))
+        for stored in Importer(self.collection).store(sources):
+            if isinstance(stored, Exception):
+                self._note(Problem(one_line(stored)))
             else:
-                self.report.added += changed
-                self.report.unchanged += not changed
+                self.report.added += stored
+                self.report.unchanged += not stored
 
     def _store(self, source: Source, outcome: "Outcome") -> None:
         """A file with problems is read again next time, so that they are told again."""
@@ -108,8 +105,10 @@ class Adder:
         fingerprint = "" if outcome.problems else self._fingerprint(source)
         with self.database.transaction(writing=True):  # so that no purge comes between the steps
             if rival := next(filter(None, (self._rival(source, e.item) for e in analysed)), None):
-                cause = f"its id, {source.description.catalogue_id}, belongs to {rival}"
-                advice = "Give it another, or remove that item first."
+                cause = (
+                    f"its id, {source.description.catalogue_id or 'its path'}, belongs to {rival}"
+                )
+                advice = "Give it another, or remove that first."
                 self._note(Problem(f"{source.location}: {cause}. {advice}"))
                 return
             if not self.files.keep(source.path, digest):
@@ -130,6 +129,8 @@ class Adder:
 
     def _rival(self, source: Source, item: Item) -> str | None:
         """Another file under this catalogue id: two catalogues may both count from 1."""
+        if imported := self.database.import_describing(f"{self.collection.base_url}item/{item.id}"):
+            return imported
         held = self.database.item(item.id)
         if held is None or held.file == item.file:  # then it has at most been moved
             return None
@@ -148,9 +149,13 @@ class Adder:
         self.tell(problem)
 
 
+def observation_id(observation: Observation) -> str:
+    return record_digest(["observation", observation.recording, observation.observed])
+
+
 def attach(database: Database, description: Description, observation: Observation) -> bool:
     """Store a prediction in place of any earlier one of its recording. False if nothing changed."""
-    item_id = record_digest(["observation", observation.recording, observation.observed])
+    item_id = observation_id(observation)
     fingerprint, held = record_digest([description, observation]), database.item(item_id)
     if database.holds(item_id, fingerprint) or (held and held.is_in_imported_rdf):
         return False

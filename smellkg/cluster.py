@@ -24,6 +24,7 @@ BYTES_A_TASK = 200_000  # a few seconds of text, or one picture
 FILES_A_TASK = 16
 TASKS_A_WORKER = 3  # under way at once, which bounds the files in memory
 CONNECT_SECONDS = 15
+WORKER_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ def analyse_on(
 ) -> Iterator[Outcome | Problem]:
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.client import FutureCancelledError
     except ImportError:
         raise SmellKGError(
             '--scheduler needs the cluster extra: pip install ".[cluster]"'
@@ -51,9 +53,14 @@ def analyse_on(
     setup, batches = _setup(analyst, {source.kind for source in sources}), _batches(sources)
     warnings.filterwarnings("ignore", "Sending large graph")  # no worker can fetch a file itself
     with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+        try:
+            client.wait_for_workers(1, WORKER_SECONDS)
+        except TimeoutError:
+            raise SmellKGError(f"{address}: no worker joined in {WORKER_SECONDS} s") from None
         # A task, not scattered data, so that it outlives the workers that hold it.
         shared = client.submit(_same, setup, key=f"setup-{setup.key}")
-        running, sent = as_completed(loop=client.loop), {}
+        running = as_completed(loop=client.loop)
+        sent: dict[Any, list[Source]] = {}
 
         def send() -> Iterator[Problem]:
             room = TASKS_A_WORKER * max(len(client.nthreads()), 1) - len(sent)
@@ -73,6 +80,8 @@ def analyse_on(
             batch = sent.pop(future)
             try:
                 yield from future.result()
+            except FutureCancelledError:
+                raise SmellKGError(f"{address}: the cluster was lost; run `add` again") from None
             except KilledWorker:
                 yield from (
                     Problem(f"{s.location}: every worker that tried it died") for s in batch

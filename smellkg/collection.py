@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Self
 
 from filelock import FileLock
-from pyoxigraph import NamedNode, RdfFormat, Triple, serialize
+from pyoxigraph import NamedNode, RdfFormat, serialize
 
 from smellkg.analysis import Analyst, Models
-from smellkg.curation.applying import Verdict
 from smellkg.curation.corrections import Corrections
 from smellkg.curation.lists import Lists
 from smellkg.errors import SmellKGError
@@ -19,7 +18,7 @@ from smellkg.graph import queries
 from smellkg.graph.guarded import Answer, Limits, Request, answer_within
 from smellkg.graph.mirror import Mirror
 from smellkg.graph.store import Graph
-from smellkg.namespaces import PREFIXES
+from smellkg.namespaces import DEFAULT_BASE_URL, PREFIXES
 from smellkg.records import Description, Finding, Item, Observation, Problem
 from smellkg.related import Link, load_learnt, related
 from smellkg.search.results import Order, Page, Results
@@ -33,6 +32,7 @@ from smellkg.storage.folder import (
     LOCK,
     RELATED,
     SETTINGS,
+    concept_files,
     initialise,
     read_base_url,
 )
@@ -49,7 +49,6 @@ if TYPE_CHECKING:
 
 MOST_RELATED = 8
 MIN_RELATED = 0.3  # below it, two smells share no more than a large group, such as drinks
-DEFAULT_BASE_URL = "http://localhost:8000/"
 
 Filters = Mapping[str, str] | None
 
@@ -88,18 +87,11 @@ class Collection:
     @classmethod
     def restore(cls, backup: Path | str, folder: Path | str, *, replace: bool = False) -> Self:
         """Make `folder` what the backup holds. A collection with items needs `replace`."""
-        from smellkg.storage.backups import base_url_of, restore_backup
+        from smellkg.storage.backups import base_url_of, make_way, restore_backup
 
         collection = cls.create(folder, base_url=base_url_of(Path(backup)))
         with FileLock(collection.folder / LOCK):
-            held = (
-                "SELECT 1 FROM items UNION ALL SELECT 1 FROM imports UNION ALL SELECT 1 FROM lists"
-            )
-            if not replace and collection.database.value(f"{held} LIMIT 1"):
-                raise SmellKGError(
-                    f"{folder} is in use, and restoring would lose what it holds. "
-                    "Choose a new folder, or give --replace."
-                )
+            make_way(collection.folder, replace=replace)
             collection.mirror.disconnect_for_restore()
             restore_backup(collection.folder, collection.database, Path(backup))
         collection._catch_up()
@@ -107,7 +99,7 @@ class Collection:
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return load_vocabulary(*self._concept_files)
+        return load_vocabulary(*concept_files(self.folder))
 
     @property
     def analyst(self) -> Analyst:
@@ -118,7 +110,8 @@ class Collection:
 
     @property
     def corrections(self) -> Corrections:
-        return _MirroredCorrections(self)
+        # Others read a connected server directly, so it cannot wait for our next query.
+        return Corrections(self.database, self.vocabulary, self.mirror.follow)
 
     @property
     def searcher(self) -> "Searcher":
@@ -129,7 +122,7 @@ class Collection:
 
     @property
     def graph(self) -> Graph:
-        concepts, learnt = self._concept_files, load_learnt(self.folder)
+        concepts, learnt = concept_files(self.folder), load_learnt(self.folder)
         folder = self.folder / "graph"
         return Graph(folder, self.database, self.files, self.base_url, concepts, learnt)
 
@@ -187,19 +180,15 @@ class Collection:
 
         Items that are already here are searched for them when they are next added.
         """
-        from smellkg.vocabulary.own import read_own_concepts
+        from smellkg.vocabulary.own import merged, read_own_concepts
 
-        before = len(self.vocabulary)
-        self.keep_concepts(read_own_concepts(Path(path), self.vocabulary, self.base_url))
-        return len(self.vocabulary) - before
-
-    def keep_concepts(self, triples: list[Triple]) -> None:
-        from smellkg.vocabulary.own import merged
-
+        before, own = len(self.vocabulary), self.folder / CONCEPTS
+        triples = read_own_concepts(Path(path), self.vocabulary, self.base_url)
         with FileLock(self.folder / LOCK):
-            kept = [quad.triple for file in self._concept_files for quad in read_skos(file)]
-            with written_whole(self.folder / CONCEPTS) as file:
+            kept = [quad.triple for quad in read_skos(own)] if own.exists() else []
+            with written_whole(own) as file:
                 serialize(merged(kept, triples), file, RdfFormat.TURTLE, prefixes=PREFIXES)
+        return len(self.vocabulary) - before
 
     def embed(self, encoder: str | None = None) -> int:
         """Make passages searchable by meaning, and return how many were not yet. It resumes."""
@@ -216,11 +205,9 @@ class Collection:
         `purge` also erases all that was ever removed or replaced from the collection's files.
         """
         pseudonyms = {name: self.pseudonym(name) for name in participants}
-        removed = removing.remove(self.database, map(str, names), pseudonyms)
+        with FileLock(self.folder / LOCK):
+            removed = removing.remove(self.database, map(str, names), pseudonyms, purging=purge)
         self._catch_up_here()
-        if purge:
-            with FileLock(self.folder / LOCK):
-                removing.purge(self.database, self.files, self.graph)
         self.mirror.follow(must=True)
         return removed
 
@@ -305,14 +292,16 @@ class Collection:
 
         A connected server is asked, unless `here` is set or its answer could differ from ours.
         """
-        snapshot, server = self.graph.snapshot().resolve(), None if here else self.mirror.server
-        request = Request(snapshot, query, formats or queries.Formats(), dataset, server)
-        return answer_within(limits or Limits(), request)
+        formats, server = formats or queries.Formats(), None if here else self.mirror.server
+        with self.graph.reading() as snapshot:
+            request = Request(snapshot.resolve(), query, formats, dataset, server)
+            return answer_within(limits or Limits(), request)
 
     # Copies
 
     def export(self, output: IO[bytes], syntax: str = "turtle") -> None:
-        queries.export(self.graph.snapshot(), syntax, output)
+        with self.graph.reading() as snapshot:
+            queries.export(snapshot, syntax, output)
 
     def public_copy(self, folder: Path | str, selection: "Selection") -> "Collection":
         """A new collection of the selected findings, to export or to serve."""
@@ -322,9 +311,8 @@ class Collection:
             raise SmellKGError(f"{folder} is not empty; give the copy a folder of its own")
         copy = Collection.create(folder, base_url=self.base_url)
         try:
-            for name in (CONCEPTS, RELATED):
-                if (self.folder / name).exists():
-                    shutil.copyfile(self.folder / name, copy.folder / name)
+            for path in filter(Path.exists, [*concept_files(self.folder), self.folder / RELATED]):
+                shutil.copyfile(path, copy.folder / path.name)
             copy_selected(self, copy, selection)
         except BaseException:
             copy.database.connection.close()
@@ -362,32 +350,14 @@ class Collection:
         self.mirror.follow()
 
     def _catch_up_here(self) -> None:
-        if self.database.has_unread_imports():
+        if self.database.has_unread_imports(self.vocabulary.version):
             from smellkg.imports.importer import Importer
 
             Importer(self).read_items()
+        if self.database.setting(removing.UNFINISHED):
+            with FileLock(self.folder / LOCK):
+                removing.finish(self.database, self.files, self.graph)
         self.graph.snapshot()
-
-    @property
-    def _concept_files(self) -> list[Path]:
-        return list(filter(Path.exists, [self.folder / CONCEPTS]))
-
-
-class _MirroredCorrections(Corrections):
-    """Others read a connected server directly, so it cannot wait for the next query."""
-
-    def __init__(self, collection: Collection) -> None:
-        super().__init__(collection.database, collection.vocabulary)
-        self._mirror = collection.mirror
-
-    def make(self, item_id: str, key: str, verdict: Verdict, concept: str | None = None) -> int:
-        made = super().make(item_id, key, verdict, concept)
-        self._mirror.follow()
-        return made
-
-    def undo(self, item_id: str, correction_id: int) -> None:
-        super().undo(item_id, correction_id)
-        self._mirror.follow()
 
 
 @lru_cache(maxsize=1)

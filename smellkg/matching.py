@@ -125,6 +125,7 @@ def from_log_odds(logit: float) -> float:
 
 def reason(shared: SharedSmell, vocabulary: Vocabulary) -> str:
     label, seen = vocabulary[shared.concept].label, vocabulary[shared.sighting.concept].label
+    certainty = "confirmed" if shared.sighting.review else f"{shared.sighting.score:.0%} sure"
     if shared.named == shared.concept:
         relation = ""
     elif shared.concept in vocabulary.ancestors(shared.named):
@@ -133,7 +134,7 @@ def reason(shared: SharedSmell, vocabulary: Vocabulary) -> str:
         relation = f" (related to {label})"
     return (
         f"{label}: the text has “{shared.words}”{relation}, "
-        f"and the picture shows {seen} ({shared.sighting.score:.0%} sure)"
+        f"and the picture shows {seen} ({certainty})"
     )
 
 

@@ -1,5 +1,6 @@
-"""The IRIs that terms start with. Apart from `graph.terms`, so that a search needs no rdflib."""
+"""The IRIs that terms start with."""
 
+DEFAULT_BASE_URL = "http://localhost:8000/"
 PREFIXES = {
     "crm": "http://erlangen-crm.org/current/",
     "dcterms": "http://purl.org/dc/terms/",

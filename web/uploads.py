@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING
 from werkzeug.datastructures import FileStorage
 
 from smellkg import Collection, SmellKGError
+from smellkg.adding import observation_id
 from smellkg.errors import USER_ERRORS, one_line
 from smellkg.records import Description, Problem
 from smellkg.sources import Source, gather
 from smellkg.sources.descriptions import filled
 from smellkg.sources.source import TABLE_SUFFIXES, printable
-from smellkg.storage.files import content_digest, record_digest
+from smellkg.storage.files import content_digest
 from web.display.wording import counted
 from web.jobs import Job
 
@@ -113,7 +114,7 @@ def predict(
         )
         job.problems += [*map(Problem, unusable), *left_out]
         changed = collection.attach(records)
-        job.items += [record_digest(["observation", o.recording, o.observed]) for _, o in records]
+        job.items += [observation_id(each) for _, each in records]
         job.done += 1
     predicted = counted(len(predictions), "prediction")
     return f"Attached {len(records)} of {predicted}; {changed} new or changed."

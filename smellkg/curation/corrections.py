@@ -1,5 +1,6 @@
 """Confirming, rejecting and relinking what the models found."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from smellkg.curation.applying import Correction, Verdict, context_of, parts_of
@@ -13,8 +14,10 @@ from smellkg.vocabulary import Vocabulary
 class Corrections:
     """Search and matches follow a correction at once, and the graph when it is next asked."""
 
-    def __init__(self, database: Database, vocabulary: Vocabulary) -> None:
-        self._database, self._vocabulary = database, vocabulary
+    def __init__(
+        self, database: Database, vocabulary: Vocabulary, on_change: Callable[[], None]
+    ) -> None:
+        self._database, self._vocabulary, self._on_change = database, vocabulary, on_change
 
     def of(self, item_id: str) -> dict[int, Correction]:
         """An item's corrections, by their ids."""
@@ -38,6 +41,7 @@ class Corrections:
             statement = "INSERT INTO corrections (item, record) VALUES (?, ?) RETURNING id"
             made = self._database.value(statement, item_id, as_json(_about(correction, part)))
             self._database.apply_corrections(item)
+        self._on_change()
         return int(made)
 
     def undo(self, item_id: str, correction_id: int) -> None:
@@ -47,6 +51,7 @@ class Corrections:
                 raise SmellKGError(f"{item.name} has no correction {correction_id}")
             self._database.execute("DELETE FROM corrections WHERE id = ?", correction_id)
             self._database.apply_corrections(item)
+        self._on_change()
 
     def _item(self, item_id: str) -> Item:
         if not (item := self._database.item(item_id)):

@@ -67,6 +67,7 @@ class Describer:
             (RDF.type, CRM.E36_Visual_Item),
             (SCHEMA.width, picture.width or None),
             (SCHEMA.height, picture.height or None),
+            *((SKG.rejected, NamedNode(concept)) for concept in picture.rejected),
         )
         event = SmellEvent.at(below(node, "smell"))
         if picture.sightings:

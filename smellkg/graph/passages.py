@@ -48,6 +48,7 @@ class PassageTriples:
             (RDF.value, text(passage.text, passage.language)),
             (SCHEMA.position, passage.start),
             (SCHEMA.pagination, passage.page),
+            *((SKG.rejected, NamedNode(concept)) for concept in passage.rejected),
         )
         for number, mention in enumerate(passage.mentions, start=1):
             concept, span = NamedNode(mention.concept), (mention.start, mention.end)

@@ -7,15 +7,20 @@ that nobody reads.
 
 import json
 import shutil
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from pyoxigraph import Store
 
+from smellkg.errors import SmellKGError
+from smellkg.storage.connection import WAIT_SECONDS
+
 STAMP = "stamp.json"
-OLDER_KEPT = 2  # so that a query that has just begun on an older one can finish
+OLDER_KEPT = 2  # so that a reader who has just been given one can still take a lease
 
 
 class Stamp(NamedTuple):
@@ -64,14 +69,36 @@ class Snapshots:
         del store  # the only way to close it
         (draft / STAMP).write_text(json.dumps(stamp))
         for old in published[:-OLDER_KEPT]:
-            shutil.rmtree(old, ignore_errors=True)  # Windows refuses while a query has it open
+            with suppress(OSError):  # it is still being read, and goes next time
+                self._drop(old, wait_seconds=0)
         number = int(published[-1].name) + 1 if published else 1
         return draft.rename(self.folder / f"{number:09}")
 
+    @contextmanager
+    def lease(self, snapshot: Path) -> Iterator[None]:
+        """Keeps a snapshot for a long reader: RocksDB opens its files only as it needs them."""
+        path = snapshot / f"{uuid.uuid4().hex}.lease"
+        try:
+            with FileLock(path):
+                yield
+        finally:
+            with suppress(OSError):
+                path.unlink()
+
     def drop_older(self) -> None:
-        """Delete all but the newest, and say so if that fails. Hold `lock` around this."""
+        """Delete all but the newest, once nobody reads them."""
         for old in self._published()[:-1]:
-            shutil.rmtree(old)
+            try:
+                self._drop(old, WAIT_SECONDS)
+            except Timeout:
+                raise SmellKGError(f"{old} is still being read; try again later") from None
+
+    def _drop(self, snapshot: Path, wait_seconds: float) -> None:
+        for lease in snapshot.glob("*.lease"):
+            with FileLock(lease, wait_seconds):
+                pass
+        with suppress(FileNotFoundError):
+            shutil.rmtree(snapshot)
 
     def _published(self) -> list[Path]:
         return sorted(self.folder.glob("[0-9]" * 9))

@@ -1,7 +1,7 @@
 """Keeps the graph up to date with the database, from its log of changed items."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from hashlib import sha256
 from itertools import chain, islice
@@ -56,16 +56,23 @@ class Graph:
             return folder
 
     @contextmanager
+    def reading(self) -> Iterator[Path]:
+        """A snapshot that stays for as long as the block lasts."""
+        snapshot = self.snapshot()
+        with ExitStack() as held:
+            with suppress(OSError):  # nobody else can change a collection that is read-only
+                held.enter_context(self._snapshots.lease(snapshot))
+            yield snapshot
+
+    @contextmanager
     def in_step(self) -> Iterator[Path]:
         """A snapshot that stays, and that the database agrees with, whatever others write."""
-        with self._snapshots.lock, self._database.transaction():
-            newest, stamp = self._snapshots.newest(), self._stamp()
-            if newest and newest.stamp == stamp:
-                yield newest.folder
-            else:
-                since = newest.stamp if newest and newest.stamp.leads_to(stamp) else None
-                write = partial(self._write, since, stamp)
-                yield self._snapshots.publish(stamp, write, afresh=since is None)
+        with ExitStack() as held:
+            with self._snapshots.lock:
+                held.enter_context(self._database.transaction())
+                snapshot = self._published()
+                held.enter_context(self._snapshots.lease(snapshot))
+            yield snapshot
 
     @contextmanager
     def update_since(self, since: Stamp | None) -> Iterator[Update]:
@@ -80,8 +87,8 @@ class Graph:
             yield Update(snapshot, stamp, [self.describer.graph(name) for name in names])
 
     def drop_older_snapshots(self) -> None:
-        with self.in_step():
-            self._snapshots.drop_older()
+        self.snapshot()
+        self._snapshots.drop_older()
 
     @cached_property
     def describer(self) -> "Describer":
@@ -89,10 +96,18 @@ class Graph:
 
         return Describer(self._base_url, load_vocabulary(*self._own_concepts))
 
+    def _published(self) -> Path:
+        newest, stamp = self._snapshots.newest(), self._stamp()
+        if newest and newest.stamp == stamp:
+            return newest.folder
+        since = newest.stamp if newest and newest.stamp.leads_to(stamp) else None
+        write = partial(self._write, since, stamp)
+        return self._snapshots.publish(stamp, write, afresh=since is None)
+
     def _stamp(self) -> Stamp:
         with self._database.transaction():
             (era, change), imports = self._database.state(), self._database.imported_files()
-        concepts = vocabulary_version(self._own_concepts)
+        concepts = vocabulary_version([*self._own_concepts, ONTOLOGY])
         edition = VERSION, era, concepts, self._base_url, self._learnt
         return Stamp(change, sha256(repr(edition).encode()).hexdigest(), imports)
 
@@ -109,6 +124,20 @@ class Graph:
         (store.extend if len(first) < FEW_QUADS else store.bulk_extend)(chain(first, quads))
         if new := [each for each in stamp.imports if since is None or each not in since.imports]:
             self._load_imports(new, store)
+        self._drop_unused(store)
+        # Merging those files rewrites the store, so it waits for a change of that order.
+        items = self._database.value("SELECT count(*) FROM items")
+        if new or (len(first) == FEW_QUADS and 2 * len(changed) >= items):
+            store.optimize()
+
+    def _drop_unused(self, store: Store) -> None:
+        """A model or a sensor goes with the last item that it made."""
+        shared = list(store.quads_for_pattern(None, None, None, self.describer.graph("shared")))
+        subjects = {quad.subject for quad in shared}
+        unused = {e for e in subjects if not next(store.quads_for_pattern(None, None, e), None)}
+        for quad in shared:
+            if quad.subject in unused:
+                store.remove(quad)
 
     def _load_imports(self, digests: list[str], store: Store) -> None:
         files = progress(digests, "Loading RDF", "file")

@@ -44,12 +44,12 @@ SCHEMA = _declare(
 )
 SKG = _declare(
     "skg",
-    """DeniedSmell SmellLink baseline basis between circumstances confidence confirmed
-    deniedSource depiction effect foul hedonic mentions method metric participant pleasant protocol
-    provenance relinked reported review row sample score scoreHigh scoreLow simulated
-    stimulusBaseline weight""",
+    """Carrier DeniedSmell Gesture Place SmellLink Source baseline basis between circumstances
+    confidence confirmed deniedSource depiction effect family foul hedonic mentions method metric
+    participant pleasant protocol provenance rejected relinked reported review row sample score
+    scoreHigh scoreLow simulated stimulusBaseline weight""",
 )
-SKOS = _declare("skos", "Concept altLabel broader prefLabel")
+SKOS = _declare("skos", "Concept altLabel broader hiddenLabel prefLabel")
 SOSA = _declare(
     "sosa",
     """ObservableProperty Observation Procedure Sample Sensor hasFeatureOfInterest hasSimpleResult

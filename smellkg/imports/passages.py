@@ -3,6 +3,7 @@
 Odeuropa gives a role's words but not their place, so they are searched for in the text.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -60,6 +61,11 @@ def verdict(
     return UNSCORED if stated is None else min(max(stated, 0), 1), review
 
 
+def language_code(stated: str | None) -> str | None:
+    code = re.match(r"[a-z]{2,3}(?![a-z])", (stated or "").lower())
+    return code[0] if code else None
+
+
 class PassageReader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -72,14 +78,16 @@ class PassageReader:
         if value is None or not value.value.strip():
             return None
         text = value.value
-        language = (getattr(value, "language", None) or language or "und")[:3].split("-")[0]
+        language = language_code(getattr(value, "language", None) or language) or "und"
         find = _finder(text)
         placed = dict(_annotations(node, len(text)))
         mentions = [
             Mention(*span, concept, verdict(note)[0], review=verdict(note)[1])
             for (concept, span), note in placed.items()
             if concept in self.vocabulary
-        ] or list(self._mentions(node, language, find))
+        ]
+        if not placed and language in LANGUAGES:
+            mentions = list(dict.fromkeys(self._mentions(node, text, language, find)))
         referred = node.nodes(CRM.P67_refers_to)
         smells = []
         for smell in (e for e in referred if e.is_a(OD.L11_Smell) or e.is_a(SKG.DeniedSmell)):
@@ -91,27 +99,27 @@ class PassageReader:
             hedonic = tones.pop() if len(tones) == 1 else None
             score, review = verdict(note)
             smells.append(Smell(roles, score, smell.is_a(SKG.DeniedSmell), hedonic, review))
-        if not smells and not mentions:
+        if not (smells or mentions or node.texts(SKG.rejected)):
             return None
         smells.sort(key=lambda smell: smell.roles[SMELL_WORD])
         mentions.sort(key=lambda mention: (mention.start, mention.concept))
         start, page = (int(node.number(p) or 0) for p in (SCHEMA.position, SCHEMA.pagination))
-        return Passage(max(start, 0), text, language, tuple(smells), tuple(mentions), page or None)
+        found, rejected = (tuple(smells), tuple(mentions)), tuple(node.texts(SKG.rejected))
+        return Passage(max(start, 0), text, language, *found, page or None, rejected)
 
-    def _mentions(self, node: Node, language: str, find: "Find") -> Iterator[Mention]:
-        """Where the passage's tagged words name a concept that its smells have."""
-        stated = {
-            iri
-            for event in node.nodes(CRM.P67_refers_to)
-            for predicates in _CONCEPT_ROLES.values()
-            for iri in event.texts(*predicates)
-            if iri in self.vocabulary
-        }
-        for phrase in node.texts(CRM.P106_is_composed_of) if language in LANGUAGES else ():
-            for concept, name in self._named_in(phrase, language) if stated else ():
-                if concept in stated and (span := find(name)):
-                    stated.remove(concept)
-                    yield Mention(*span, concept, UNSCORED)
+    def _mentions(self, node: Node, text: str, language: str, find: "Find") -> Iterator[Mention]:
+        """Where the tagged words name a concept that is stated, or are a source left unlinked."""
+        events = node.nodes(CRM.P67_refers_to)
+        things = [t for e in events for each in _CONCEPT_ROLES.values() for t in e.nodes(*each)]
+        stated = {thing.iri for thing in things if thing.iri in self.vocabulary}
+        unlinked = [thing.label for thing in things if thing.iri not in stated and thing.label]
+        tagged = node.texts(CRM.P106_is_composed_of) if stated else []
+        for phrase in (*unlinked, *tagged):
+            for concept, name in self._named_in(phrase, language):
+                if (concept in stated or phrase in unlinked) and (whole := find(phrase)):
+                    start, end = _finder(text[slice(*whole)])(name) or (0, 0)
+                    if end:
+                        yield Mention(whole[0] + start, whole[0] + end, concept, UNSCORED)
 
     def _link(self, phrase: str, language: str) -> list[tuple[str, str]]:
         found = [each.mention for each in self._linker(language).link(words(phrase))]

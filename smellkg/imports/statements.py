@@ -18,6 +18,7 @@ MAX_NESTING = 8  # of statements about statements
 
 # Turtle holds N-Triples, and also reads the `<< >>` that RDF-star was first written with.
 _SYNTAXES = {".nt": RdfFormat.TURTLE, ".owl": RdfFormat.RDF_XML}
+_NO_CONTEXT = "names a JSON-LD context elsewhere, which is never fetched; put it into the file"
 _MARK = b"\xef\xbb\xbf"
 
 
@@ -29,12 +30,18 @@ def read_triples(source: Source, digest: str, base_url: str) -> Iterator[Triple]
     try:
         with _opened(source.path) as file:
             quads = parse(file, syntax, base_iri=f"{names}/{digest[:16]}/")
-            for count, triple in enumerate(_plain(quads, names, digest[:16])):
+            count = 0
+            for count, triple in enumerate(_plain(quads, names, digest[:16]), start=1):
                 if not count % 100_000 and file.tell() > MAX_BYTES:
                     raise SyntaxError(f"it is over {MAX_BYTES >> 30} GB; split it")
                 yield triple
+            if not count:
+                raise SyntaxError("holds no RDF statements")
+    except MemoryError as error:  # which is how the parser refuses a token
+        raise SmellKGError(f"{source.location}: has a term of over 16 MB") from error
     except (SyntaxError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise SmellKGError(f"{source.location}: {error}") from error
+        cause = _NO_CONTEXT if "LoadDocumentCallback" in str(error) else error
+        raise SmellKGError(f"{source.location}: {cause}") from error
 
 
 def _opened(path: Path) -> IO[bytes]:

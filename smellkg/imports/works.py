@@ -22,7 +22,8 @@ from smellkg.graph.terms import (
     below,
 )
 from smellkg.imports.nodes import Node, Nodes
-from smellkg.imports.passages import PassageReader, verdict
+from smellkg.imports.passages import PassageReader, language_code, verdict
+from smellkg.imports.places import place_name
 from smellkg.records import (
     UNSCORED,
     Description,
@@ -42,7 +43,6 @@ _BOX = re.compile(r"#xywh=(?:pixel:)?(\d{1,9}),(\d{1,9}),(\d{1,9}),(\d{1,9})$")
 _SIGNS: tuple[tuple[Kind, NamedNode, NamedNode | None], ...] = (
     ("text", CRM.P165_incorporates, None),
     ("picture", CRM.P138_represents, None),
-    ("picture", SCHEMA.width, None),
     ("observation", RDF.type, SOSA.Observation),
 )
 
@@ -61,6 +61,12 @@ class Works:
             for quad in store.quads_for_pattern(None, predicate, value, graph)
             if isinstance(quad.subject, NamedNode) and "#xywh=" not in quad.subject.value
         }
+        # Our own pictures are items even if nothing was seen in them.
+        for quad in store.quads_for_pattern(None, SCHEMA.width, None, graph):
+            if isinstance(term := quad.subject, NamedNode) and self._nodes.node(term).is_a(
+                CRM.E36_Visual_Item
+            ):
+                self.kinds[term] = "picture"
 
     def __iter__(self) -> Iterator[Analysed | None]:
         for term in sorted(self.kinds, key=str):
@@ -81,9 +87,9 @@ class Works:
             yield from _in_sequence(sorted(read, key=lambda passage: passage.start))
         elif kind == "observation":
             yield from self._observation(node)
-        elif (sightings := self._sightings(node)) or node.number(SCHEMA.width):
+        else:
             width, height = (int(node.number(each) or 0) for each in (SCHEMA.width, SCHEMA.height))
-            yield Picture(width, height, sightings)
+            yield Picture(width, height, self._sightings(node), tuple(node.texts(SKG.rejected)))
 
     def _sightings(self, node: Node) -> tuple[Sighting, ...]:
         found = []
@@ -137,14 +143,18 @@ def _in_sequence(passages: list[Passage]) -> Iterator[Passage]:
 
 def _description(node: Node) -> Description:
     facets = node.nodes(SCHEMA.additionalProperty)
+    places = node.labels(SCHEMA.locationCreated) or map(
+        place_name, node.texts(SCHEMA.locationCreated)
+    )
     return Description(
         title=node.label,
         author="; ".join(node.labels(SCHEMA.author, SCHEMA.artist)) or None,
-        date=next(filter(None, map(_date, node.nodes(SCHEMA.dateCreated))), None),
-        place=next(iter(node.labels(SCHEMA.locationCreated)), None),
-        language=node.text(SCHEMA.inLanguage),
+        date=next(filter(None, map(_date, node.nodes(SCHEMA.dateCreated))), None)
+        or _inferred(node),
+        place=next(filter(None, places), None),
+        language=language_code(node.text(SCHEMA.inLanguage)),
         source_url=node.text(SCHEMA.url, SCHEMA.image),
-        rights=node.text(DCTERMS.rights, SCHEMA.license),
+        rights="; ".join(node.texts(DCTERMS.rights) or node.texts(SCHEMA.license)) or None,
         catalogue_id=node.text(DCTERMS.identifier),
         facets={
             name: value
@@ -157,6 +167,12 @@ def _description(node: Node) -> Description:
 
 def _date(time: Node) -> str | None:
     return time.label or "-".join(dict.fromkeys(time.texts(TIME.hasBeginning, TIME.hasEnd)))
+
+
+def _inferred(work: Node) -> str | None:
+    """Odeuropa dates a smell by its work, so a work without its catalogue entry is dated back."""
+    times = (time for event in work.nodes(CRM.P67_refers_to) for time in event.nodes(TIME.hasTime))
+    return next((_date(time) for time in times if time.texts(TIME.hasBeginning)), None)
 
 
 def _result(node: Node, predicate: NamedNode) -> str | float | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from smellkg.search.index import Column, Index
 from smellkg.search.selection import CONFIDENCE, EVIDENCE, Selection
-from smellkg.storage.indexing import FACETS
+from smellkg.storage.indexing import FACETS, TONES
 
 MOST_VALUES = 12
 _BITS = np.unpackbits(np.arange(256, dtype="u1")[:, None], axis=1, bitorder="little").astype(int)
@@ -16,6 +16,8 @@ _BITS = np.unpackbits(np.arange(256, dtype="u1")[:, None], axis=1, bitorder="lit
 def facets(selection: Selection) -> dict[str, dict[str, int]]:
     index, positions = selection.index, selection.positions
     found = index.facet_counts(positions, MOST_VALUES) | _of_concepts(selection)
+    tones = selection.tones[positions]
+    found["tone"] = {tone: int(np.count_nonzero(tones & bit)) for tone, bit in TONES.items()}
     for name, values in (("evidence", EVIDENCE), ("confidence", CONFIDENCE)):
         counts = np.bincount(selection.levels(name, positions), minlength=len(values) + 1)
         found[name] = dict(reversed(list(zip(values, counts[1:].tolist(), strict=True))))

@@ -42,7 +42,8 @@ class Index:
         rows = database.execute(
             "SELECT findings, evidence, phrases FROM summaries ORDER BY first_finding"
         )
-        self.ids, profiles, self.years, self.strengths = _columns(FINDINGS, (r[0] for r in rows))
+        columns = _columns(FINDINGS, (row[0] for row in rows))
+        self.ids, profiles, self.years, self.strengths, self.tones = columns
         sizes = [len(row[0]) // _row_type(FINDINGS).itemsize for row in rows]
         self.works = np.repeat(np.arange(len(rows)), sizes)
         self._positions = np.zeros(int(self.ids.max(initial=0)) + 1, np.intp)
@@ -54,7 +55,8 @@ class Index:
         profile_of, self._profile_texts = _renumbered(database.execute(statement, "profile"))
         self.profiles = profile_of[profiles]
 
-        findings, concepts, self.evidence_strengths = _columns(EVIDENCE, (r[1] for r in rows))
+        columns = _columns(EVIDENCE, (row[1] for row in rows))
+        findings, concepts, self.evidence_strengths, self.evidence_tones = columns
         self.evidence_findings = self.positions(findings)
         self.evidence_concepts = concept_of[concepts]
         findings, concepts, self.phrases = _columns(PHRASES, (r[2] for r in rows))

@@ -12,7 +12,7 @@ import numpy as np
 from smellkg.search.index import Column, Index
 from smellkg.search.selection import Selection
 from smellkg.storage.database import Database
-from smellkg.storage.indexing import GRADE_STEP, UNDATED, Grade
+from smellkg.storage.indexing import GRADE_STEP, TONES, UNDATED, Grade
 from smellkg.vocabulary import Vocabulary
 
 MOST_WORDS = 24
@@ -71,8 +71,8 @@ def portrait(
         settings=phrases["Location"],
         places={names[each]: int(in_places[each]) for each in commonest if in_places[each]},
         tones={
-            tone: len(_one_of_each_work(index, attested & index.having("tone", tone)))
-            for tone in ("pleasant", "foul")
+            tone: len(_one_of_each_work(index, attested & (selection.tones & bit > 0)))
+            for tone, bit in TONES.items()
         },
     )
 

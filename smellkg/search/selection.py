@@ -10,7 +10,7 @@ from smellkg.errors import SmellKGError
 from smellkg.related import Link
 from smellkg.search.index import Column, Index
 from smellkg.storage.database import Database
-from smellkg.storage.indexing import CONFIRMED, GRADE_STEP, Grade
+from smellkg.storage.indexing import CONFIRMED, GRADE_STEP, TONES, Grade
 from smellkg.vocabulary import Concept, Vocabulary
 
 MAX_WORDS = 32
@@ -42,6 +42,7 @@ class Selection:
         self.matching: set[str] = set()
         self._ranks = np.zeros(len(index), np.int32)
         self._strengths: Column | None = None
+        self.tones = index.tones  # for every finding: of the concepts asked for, or else of any
 
         terms = _terms(query, vocabulary)
         self.concepts = [concept for _, concepts in terms for concept in concepts]
@@ -50,7 +51,7 @@ class Selection:
             links = [link for concept in concepts for link in related(concept.iri)]
             self._require(words, self._closeness(concepts, links))
         named = {name.casefold(): value for name, value in filters.items()}
-        for name in sorted(named, key=lambda name: name in ("evidence", "confidence")):
+        for name in sorted(named, key=lambda name: name in ("evidence", "confidence", "tone")):
             self._filter(name, named[name])
 
     @cached_property
@@ -84,6 +85,8 @@ class Selection:
             values = list(EVIDENCE if name == "evidence" else CONFIDENCE)
             level = values.index(value.casefold()) + 1 if value.casefold() in values else 255
             self.chosen &= self.levels(name, slice(None)) == level
+        elif name == "tone":
+            self.chosen &= self.tones & TONES.get(value.casefold(), 0) > 0
         else:
             self.chosen &= self.index.having(name, value)
 
@@ -106,6 +109,9 @@ class Selection:
             found[findings] = False  # the words of a rejected mention are no match
             found |= best > 0
             self._ranks += best
+            tones = np.zeros_like(self.tones)
+            np.bitwise_or.at(tones, findings, index.evidence_tones[rows])
+            self.tones = tones if self._strengths is None else self.tones & tones
             best &= _CLOSENESS_STEP - 1
             self._strengths = best if self._strengths is None else np.minimum(self._strengths, best)
         self.chosen &= found

@@ -8,13 +8,23 @@ import zipfile
 import zlib
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 from smellkg.errors import SmellKGError
 from smellkg.progress import progress
+from smellkg.storage.checking import file_faults
 from smellkg.storage.database import Database
 from smellkg.storage.files import Files, written_whole
-from smellkg.storage.folder import CONCEPTS, DATABASE, FILES, RELATED, SETTINGS, read_base_url
+from smellkg.storage.folder import (
+    ADOPTED,
+    CONCEPTS,
+    DATABASE,
+    FILES,
+    RELATED,
+    SCRATCH,
+    SETTINGS,
+    read_base_url,
+)
 
 _KEPT_FILE = re.compile(rf"{FILES}/[0-9a-f]{{2}}/[0-9a-f]{{64}}(\.preview\.jpg)?")
 
@@ -22,16 +32,19 @@ _KEPT_FILE = re.compile(rf"{FILES}/[0-9a-f]{{2}}/[0-9a-f]{{64}}(\.preview\.jpg)?
 def write_backup(folder: Path, database: Database, archive: Path) -> None:
     """The graph is left out, since it follows from the rest. Hold the folder's lock around this."""
     with (
-        TemporaryDirectory(dir=folder, prefix=".") as scratch,
-        written_whole(archive) as file,
+        TemporaryDirectory(dir=folder, prefix=SCRATCH) as scratch,
+        written_whole(archive, private=True) as file,
         zipfile.ZipFile(file, "w", strict_timestamps=False) as zipped,
     ):
         copy = Database(Path(scratch, DATABASE))
         database.execute("VACUUM INTO ?", str(copy.path))
         with closing(copy.connection):
-            kept = Files(folder / FILES).needed_by(copy.file_digests())
+            files = Files(folder / FILES)
+            if fault := next(file_faults(copy, files), None):
+                raise SmellKGError(f"no backup was made, since it would not be whole. {fault}")
+            kept = files.needed_by(copy.file_digests())
         zipped.write(copy.path, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
-        small = [folder / name for name in (SETTINGS, CONCEPTS, RELATED)]
+        small = [folder / name for name in (SETTINGS, CONCEPTS, ADOPTED, RELATED)]
         for path in progress([*filter(Path.exists, small), *sorted(kept)], "Backing up", "file"):
             zipped.write(path, path.relative_to(folder).as_posix())
 
@@ -50,7 +63,10 @@ def base_url_of(archive: Path) -> str:
 
 def restore_backup(folder: Path, database: Database, archive: Path) -> None:
     """Readers see the old items until they see all the new. Hold the folder's lock around this."""
-    with zipfile.ZipFile(archive) as zipped, TemporaryDirectory(dir=folder, prefix=".") as scratch:
+    with (
+        zipfile.ZipFile(archive) as zipped,
+        TemporaryDirectory(dir=folder, prefix=SCRATCH) as scratch,
+    ):
 
         def put_back(name: str) -> None:
             with zipped.open(name) as source, written_whole(folder / name) as target:
@@ -63,13 +79,34 @@ def restore_backup(folder: Path, database: Database, archive: Path) -> None:
         with closing(restored.connection):
             restored.begin_era()
             # Findings need their concepts, so for a moment there are both the old and the new.
-            if CONCEPTS in names:
-                old = (folder / CONCEPTS).read_bytes() if (folder / CONCEPTS).exists() else b""
-                with written_whole(folder / CONCEPTS) as both:
-                    both.write(old + b"\n" + zipped.read(CONCEPTS))
+            for name in {CONCEPTS, ADOPTED} & set(names):
+                old = (folder / name).read_bytes() if (folder / name).exists() else b""
+                with written_whole(folder / name) as both:
+                    both.write(old + b"\n" + zipped.read(name))
             try:
                 restored.connection.backup(database.connection)
             except sqlite3.DatabaseError as error:
                 raise SmellKGError(f"{database.path}: {error}") from error
-        for name in (CONCEPTS, RELATED):
+        for name in (CONCEPTS, ADOPTED, RELATED):
             put_back(name) if name in names else (folder / name).unlink(missing_ok=True)
+
+
+def make_way(folder: Path, *, replace: bool) -> None:
+    """Refuses to lose anything unless told to `replace`. A damaged database is then set aside."""
+    database = Database(folder / DATABASE)
+    tables = " UNION ALL ".join(f"SELECT 1 FROM {name}" for name in ("items", "imports", "lists"))
+    try:
+        with closing(database.connection):
+            is_sound = database.value("PRAGMA quick_check") == "ok"
+            is_empty = not database.value(f"{tables} LIMIT 1")
+    except (SmellKGError, OSError, sqlite3.DatabaseError):
+        is_sound = is_empty = False
+    if not (replace or is_empty):
+        raise SmellKGError(
+            f"restoring would lose what {folder} holds. Choose a new folder, or give --replace."
+        )
+    if not is_sound:
+        aside = Path(mkdtemp(dir=folder, prefix=SCRATCH))
+        for path in folder.glob(f"{DATABASE}*"):
+            path.rename(aside / path.name)
+        database.create()

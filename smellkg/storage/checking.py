@@ -12,6 +12,7 @@ from smellkg.records import Finding, Item
 from smellkg.storage.database import Database
 from smellkg.storage.files import Files
 from smellkg.storage.indexing import summary, words_of
+from smellkg.storage.removing import UNFINISHED
 
 REINDEX = "`smellkg reindex` mends this"
 
@@ -20,9 +21,11 @@ def faults(database: Database, files: Files, graph: Graph) -> Iterator[str]:
     if damage := [line for line in database.column("PRAGMA integrity_check") if line != "ok"]:
         yield f"{database.path} is damaged: {damage[0]}"
         return
+    if unfinished := database.setting(UNFINISHED):
+        yield f"a `smellkg {unfinished}` was interrupted; run it again"
     try:
         with database.transaction():
-            yield from _of_files(database, files)
+            yield from file_faults(database, files)
         with graph.in_step() as snapshot:
             store = Store.read_only(str(snapshot))
             yield from _of_items(database, graph.describer, store)
@@ -33,7 +36,7 @@ def faults(database: Database, files: Files, graph: Graph) -> Iterator[str]:
         yield f"{database.path} has a damaged record: {error}"
 
 
-def _of_files(database: Database, files: Files) -> Iterator[str]:
+def file_faults(database: Database, files: Files) -> Iterator[str]:
     for digest, item in {item.file: item for item in database.items()}.items():
         if digest and not item.copied and not files.is_intact(digest):
             yield f"{item.name}: its copy is missing or damaged; add the file again"
@@ -73,10 +76,10 @@ def _is_indexed(database: Database, item: Item, findings: dict[int, Finding]) ->
 def _of_imports(
     database: Database, files: Files, describer: Describer, store: Store
 ) -> Iterator[str]:
-    vocabulary = describer.graph("vocabulary")
+    vocabulary, imported = describer.graph("vocabulary"), describer.graph("imported")
     imports = database.execute("SELECT origin, file FROM imports")
     for origin, digest in progress(imports, "Checking RDF", "file"):
         if files.is_intact(digest):
-            absent = (quad for quad in files.quads(digest) if quad not in store)
+            absent = (q for q in files.quads(digest) if q.graph_name == imported and q not in store)
             if any(Quad(q.subject, q.predicate, q.object, vocabulary) not in store for q in absent):
                 yield f"{origin}: the graph lacks some of its triples; {REINDEX}"

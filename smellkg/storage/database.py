@@ -13,9 +13,11 @@ import msgspec
 from smellkg.curation.applying import Correction, corrected
 from smellkg.records import Description, Finding, Item, Observation, Passage, Picture
 from smellkg.storage.connection import Connections, as_json
+from smellkg.storage.files import record_digest
 from smellkg.storage.indexing import summary, words_of
 
 SCHEMA = Path(__file__).with_name("schema.sql")
+IMPORTED = "imported:"  # followed by its IRI, the origin of an imported item
 
 _ITEM = msgspec.json.Decoder(Item)
 _FINDINGS: dict[str, msgspec.json.Decoder[Any]] = {
@@ -78,10 +80,17 @@ class Database(Connections):
     def imported_files(self) -> list[str]:
         return self.column("SELECT DISTINCT file FROM imports ORDER BY file")
 
-    def has_unread_imports(self) -> bool:
-        """Whether the imported items may differ from the imported files."""
-        unread = self.value("SELECT 1 FROM imports WHERE NOT is_read")
-        return bool(unread or self.setting("imports removed"))
+    def has_unread_imports(self, vocabulary_version: str) -> bool:
+        """Whether the imported items may differ from what the files and the vocabulary give."""
+        read = self.setting("imports read") or ""
+        return read != _reading(self.imported_files(), vocabulary_version)
+
+    def note_imports_read(self, files: list[str], vocabulary_version: str) -> None:
+        self.set_setting("imports read", _reading(files, vocabulary_version))
+
+    def import_describing(self, iri: str) -> str | None:
+        origin: str | None = self.value("SELECT origin FROM claims WHERE iri = ?", iri)
+        return origin
 
     def file_digests(self) -> list[str]:
         return self.column(
@@ -139,6 +148,7 @@ class Database(Connections):
         """In one step, make these the items that come from `origin`."""
         with self.transaction(writing=True):
             earlier = self.column("SELECT id FROM items WHERE origin = ?", origin.name)
+            self._hand_on(origin, analysed)
             for item_id in dict.fromkeys([*earlier, *(each.item.id for each in analysed)]):
                 self._delete(item_id)
             for each in analysed:
@@ -147,10 +157,18 @@ class Database(Connections):
     def remove(self, ids: Sequence[str]) -> None:
         """With their corrections, and their places in lists."""
         with self.transaction(writing=True):
+            origins = {self.value("SELECT origin FROM items WHERE id = ?", each) for each in ids}
             for item_id in ids:
                 self._delete(item_id)
                 self.execute("DELETE FROM corrections WHERE item = ?", item_id)
                 self.execute("DELETE FROM entries WHERE item = ?", item_id)
+            # A table's other rows give up the copy that holds a removed one, and can be read again.
+            for origin in origins:
+                self.execute(
+                    """UPDATE items SET fingerprint = '', record = json_set(record, '$.file', NULL)
+                    WHERE origin = ?""",
+                    origin,
+                )
 
     def apply_corrections(self, item: Item) -> None:
         """Bring an item's findings into line with its corrections as they are now."""
@@ -186,6 +204,25 @@ class Database(Connections):
             "SELECT id FROM labels WHERE kind = ? AND text = ?", kind, text
         )
         return number
+
+    def _hand_on(self, origin: Origin, analysed: Sequence[Analysed]) -> None:
+        """Corrections and entries follow a text to its new row, and a file to its new id."""
+        by_text = {each.text: each.item.id for each in reversed(analysed) if each.text}
+        by_row = {each.item.row: each for each in analysed}
+        for table in ("corrections", "entries"):
+            for number, row, text in self.execute(
+                f"""SELECT {table}.id, json_extract(items.record, '$.row'), text FROM items
+                JOIN {table} ON {table}.item = items.id LEFT JOIN texts ON texts.item = items.id
+                WHERE origin = ?""",
+                origin.name,
+            ):
+                heir = by_row[row].item.id if row in by_row else None
+                if heir is None or by_row[row].text != text:
+                    heir = by_text.get(text, heir)
+                if heir:
+                    self.execute(
+                        f"UPDATE OR IGNORE {table} SET item = ? WHERE id = ?", heir, number
+                    )
 
     def _delete(self, item_id: str) -> None:
         self.execute("DELETE FROM items WHERE id = ?", item_id)
@@ -228,6 +265,10 @@ class Database(Connections):
 
 
 _FROM_THERE = "?1 != '' AND (origin IN (?1, ?2) OR instr(origin, ?3) = 1)"
+
+
+def _reading(files: list[str], vocabulary_version: str) -> str:
+    return record_digest([files, vocabulary_version]) if files else ""
 
 
 def _places(name: str) -> tuple[str, str, str]:

@@ -24,11 +24,12 @@ def record_digest(value: object) -> str:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[IO[bytes]]:
+def written_whole(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
     """A file that appears under its name only once all of it is on the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        draft.touch(0o600 if private else 0o666)
         with draft.open("wb") as file:
             yield file
             file.flush()

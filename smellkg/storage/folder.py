@@ -15,8 +15,10 @@ SETTINGS = "collection.json"
 DATABASE = "collection.sqlite"
 LOCK = "collection.lock"
 CONCEPTS = "concepts.ttl"
+ADOPTED = "adopted.nt"  # the concepts that came with imported RDF
 RELATED = related.FILE
 FILES = "files"
+SCRATCH = ".scratch-"  # begins the name of a folder that a crash may leave behind
 
 
 def read_base_url(settings: bytes, place: Path) -> str:
@@ -28,6 +30,10 @@ def read_base_url(settings: bytes, place: Path) -> str:
         return str(stated["base_url"])
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError) as error:
         raise SmellKGError(f"{place / SETTINGS} is damaged: {error}") from error
+
+
+def concept_files(folder: Path) -> list[Path]:
+    return list(filter(Path.exists, [folder / CONCEPTS, folder / ADOPTED]))
 
 
 def initialise(folder: Path, base_url: str) -> None:

@@ -1,25 +1,37 @@
 """What search knows about an item, packed into rows of numbers that load as whole columns."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import product
 from struct import Struct
 from typing import NamedTuple
 
 from detectors.text.words import in_modern_type, searchable
 from smellkg.dates import years
-from smellkg.records import SMELLED_ROLES, Finding, Item, Observation, Passage, Picture, Review
+from smellkg.records import (
+    SMELLED_ROLES,
+    Finding,
+    Item,
+    Observation,
+    Passage,
+    Picture,
+    Review,
+    Smell,
+)
 
 # The columns of each kind of row, with their types as `struct` and NumPy both write them.
-FINDINGS = {"id": "I", "profile": "I", "year": "h", "strength": "h"}
-EVIDENCE = {"finding": "I", "concept": "I", "strength": "h"}
+FINDINGS = {"id": "I", "profile": "I", "year": "h", "strength": "h", "tones": "B"}
+EVIDENCE = {"finding": "I", "concept": "I", "strength": "h", "tones": "B"}
 PHRASES = {"finding": "I", "concept": "I", "phrase": "I"}
 
 FACETS = (
     *("kind", "concept", "family", "language", "century", "place"),
     *("tone", "evidence", "confidence", "property", "provenance"),
 )
+TONES = {"pleasant": 1, "foul": 2}  # as bits, since one passage may have both
 DESCRIBING_ROLES = ("Quality", "Location")
 UNDATED = 2**15 - 1
 GRADE_STEP = 128  # a strength is its grade in these steps, plus its score in percent
@@ -52,8 +64,12 @@ def summary(item: Item, findings: dict[int, Finding], label: Callable[[str, str]
     for number, finding in findings.items():
         strengths = _strengths(finding)
         strongest = max([0, *strengths.values(), *_smell_strengths(finding)])
-        rows.append(_FINDING.pack(number, profile(_own_facets(finding)), year, strongest))
-        evidence += [_EVIDENCE.pack(number, label("concept", c), s) for c, s in strengths.items()]
+        tones, facets = _tones(finding), profile(_own_facets(finding))
+        rows.append(_FINDING.pack(number, facets, year, strongest, tones[None]))
+        evidence += [
+            _EVIDENCE.pack(number, label("concept", concept), strength, tones[concept])
+            for concept, strength in strengths.items()
+        ]
         phrases += [
             _PHRASE.pack(number, label("concept", concept), label(role, words))
             for concept, role, words in _phrases(finding)
@@ -103,14 +119,26 @@ def _strength(grade: int, score: float, review: Review | None) -> int:
 
 def _phrases(finding: Finding) -> Iterator[tuple[str, str, str]]:
     """Each smelled concept, with the words that describe or place that very smell."""
-    if not isinstance(finding, Passage):
-        return
-    for smell in finding.smells:
-        named = [m.concept for role in SMELLED_ROLES for m in finding.named(smell, role)]
-        for concept in () if smell.negated else dict.fromkeys(named):
-            for role in DESCRIBING_ROLES:
+    if isinstance(finding, Passage):
+        for smell in finding.smells:
+            for concept, role in product(_concepts(finding, smell), DESCRIBING_ROLES):
                 for span in smell.roles.get(role, []):
                     yield concept, role, in_modern_type(finding.text[slice(*span)]).lower()
+
+
+def _tones(finding: Finding) -> dict[str | None, int]:
+    """Of each concept's own smells; and under None, of all the finding's."""
+    tones: dict[str | None, int] = defaultdict(int)
+    if isinstance(finding, Passage):
+        for smell in finding.smells:
+            for concept in (None, *_concepts(finding, smell)) if smell.hedonic else ():
+                tones[concept] |= TONES[smell.hedonic or ""]
+    return tones
+
+
+def _concepts(passage: Passage, smell: Smell) -> list[str]:
+    named = [mention.concept for role in SMELLED_ROLES for mention in passage.named(smell, role)]
+    return [] if smell.negated else list(dict.fromkeys(named))
 
 
 def _facets(item: Item) -> Iterator[tuple[str, str]]:
@@ -128,8 +156,7 @@ def _facets(item: Item) -> Iterator[tuple[str, str]]:
 def _own_facets(finding: Finding) -> tuple[tuple[str, str], ...]:
     match finding:
         case Passage():
-            tones = [("tone", smell.hedonic) for smell in finding.smells if smell.hedonic]
-            return ("language", finding.language), *tones
+            return (("language", finding.language),)
         case Observation():
             return (("property", finding.observed),)
     return ()

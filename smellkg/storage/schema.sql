@@ -42,7 +42,15 @@ CREATE TABLE imports (
     origin TEXT PRIMARY KEY,
     digest TEXT NOT NULL,       -- of the RDF file as it was given
     file TEXT NOT NULL,         -- its statements among the files, as gzipped N-Quads
-    is_read INTEGER NOT NULL    -- whether its items have been stored yet
+    concepts TEXT NOT NULL      -- what it says of SKOS concepts, as N-Triples
+);
+
+-- The items of other collections that imports describe, with a digest of what they say.
+CREATE TABLE claims (
+    iri TEXT NOT NULL,
+    origin TEXT NOT NULL REFERENCES imports ON DELETE CASCADE,
+    digest INTEGER NOT NULL,
+    PRIMARY KEY (iri, origin)
 );
 
 -- Corrections and entries do not cascade: they outlive a changed file, and a new model.

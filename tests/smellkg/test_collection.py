@@ -1,7 +1,6 @@
 """The passages here are model-written."""
 
 import csv
-import io
 import json
 import re
 import shutil
@@ -21,6 +20,7 @@ from smellkg.graph.guarded import LimitError, Limits
 from smellkg.graph.queries import QueryError
 from smellkg.namespaces import PREFIXES
 from smellkg.records import Description, Observation, Procedure
+from tests.written import exported, select
 
 TITLE = '"} DROP ALL <script>'
 TEXTS = {
@@ -64,17 +64,6 @@ def collection(built):
 @pytest.fixture
 def copy(collection, tmp_path):
     return Collection(shutil.copytree(collection.folder, tmp_path / "copy"))
-
-
-def select(collection, query):
-    rows = json.loads(collection.sparql(query).content)["results"]["bindings"]
-    return [tuple(cell["value"] for cell in row.values()) for row in rows]
-
-
-def exported(collection, syntax="nquads"):
-    output = io.BytesIO()
-    collection.export(output, syntax)
-    return output.getvalue()
 
 
 def test_an_unreadable_file_is_named_in_one_line_and_the_rest_is_added(built):

@@ -2,13 +2,13 @@ import json
 from dataclasses import replace
 
 import pytest
-from written import exported, iri, measured, select, smell_of, store
 
 from detectors.pictures.annotations import read_boxes
 from detectors.text.annotations import read_annotations
 from smellkg import Collection, SmellKGError
 from smellkg.curation.applying import part_key
 from smellkg.records import Picture, Sighting
+from tests.written import exported, iri, measured, select, smell_of, store
 
 LEMON = Sighting(iri("lemon"), 0.9, (10, 10, 40, 40))
 NEIGHBOUR = Sighting(iri("lemon"), 0.8, (14, 10, 40, 40))
@@ -170,3 +170,17 @@ def test_a_public_copy_holds_only_what_passes_every_filter(smellkg, collection, 
     for private in ("private text", "hushed smell", str(collection.folder)):
         assert private.encode() not in stored
     assert public.pseudonym("Ada") != collection.pseudonym("Ada") == collection.pseudonym(" ada")
+
+
+def test_corrections_follow_a_shifted_row_and_a_new_catalogue_id(collection, tmp_path):
+    table, catalogue = tmp_path / "rows.csv", tmp_path / "catalogue.csv"
+    table.write_text("text,lang\nShe ate a mango.,en\n")
+    collection.add(table)
+    [item_id] = found(collection, "mango")
+    correct(collection, item_id, "mentions", "relink", "quince")
+    collection.lists.append(tour := collection.lists.create("Tour"), item_id, 0)
+    table.write_text("text,lang\nHe ate a walnut.,en\nShe ate a mango.,en\n")
+    catalogue.write_text("file,id\nrows.csv,INV-1\n")
+    collection.add(table, metadata=catalogue)
+    assert found(collection, "mango") == []
+    assert found(collection, "quince") == [collection.lists.entries(tour)[0].item.id] != [item_id]

@@ -4,11 +4,12 @@ import gzip
 
 import pytest
 import rdflib
-from written import exported, iri, measured, passage, select, smell_of, store
 
 from smellkg import Collection, SmellKGError
+from smellkg.curation.applying import part_key
 from smellkg.namespaces import PREFIXES
 from smellkg.records import Picture, Sighting
+from tests.written import exported, iri, measured, passage, select, smell_of, store
 
 HEAD = "".join(f"@prefix {name}: <{start}> .\n" for name, start in PREFIXES.items())
 HEAD += "@prefix : <http://example.org/> .\n"
@@ -111,13 +112,17 @@ def test_a_book_described_in_a_later_file_gains_its_title(collection, dumps):
 
 def test_a_concept_is_adopted_if_something_smells_of_it(collection, dumps):
     collection.add(dumps)
-    skos = ':new a skos:Concept ; skos:prefLabel "vellum dust"@en .'
+    skos = ':new a skos:Concept ; skos:prefLabel "vellum dust"@en ; skos:broader :mid .'
+    skos += ':mid a skos:Concept ; skos:prefLabel "old skins"@en ; skos:broader olf:539 .'
     skos += ':joy a skos:Concept ; skos:prefLabel "joyance"@en .'
     (dumps / "concepts.ttl").write_text(HEAD + skos)
     collection.add(dumps)
     assert collection.search("http://example.org/new", {"evidence": "smelled"}).total == 1
+    assert collection.search("old skins").total == 1
     assert collection.vocabulary.find("joyance") is None
     assert select(collection, TWICE) == []
+    collection.remove(dumps / "concepts.ttl")
+    assert b"vellum dust" not in exported(collection)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +131,8 @@ def test_a_concept_is_adopted_if_something_smells_of_it(collection, dumps):
         ("bad.ttl", f"{HEAD}{PASSAGES}<http://a b> a :c .".encode(), "line 34"),
         ("cut.ttl.gz", gzip.compress((HEAD + PASSAGES).encode())[:-30], "ended before"),
         ("page.rdf", b"<html><p>Not found</html>", ""),
-        ("far.jsonld", b'{"@context": "urn:x:context", "@id": "urn:x:a"}', "context"),
+        ("empty.ttl", b"", "no RDF"),
+        ("far.jsonld", b'{"@context": "urn:x:context", "@id": "urn:x:a"}', "never fetched"),
         ("deep.ttl", f"{HEAD}:a :b {'<<( :a :b ' * 20}:c{' )>>' * 20} .".encode(), "nest"),
     ],
 )
@@ -174,7 +180,7 @@ def test_a_collections_own_export_changes_nothing_and_a_rival_one_is_refused(own
     (tmp_path / "same.nq").write_bytes(before)
     (tmp_path / "rival.nq").write_bytes(before.replace(b"Diary", b"Letters"))
     [problem] = own.add(tmp_path / "same.nq", tmp_path / "rival.nq").problems
-    assert "rival.nq: describes the item book otherwise" in problem.message
+    assert "item/book otherwise than this collection" in problem.message
     assert sorted(exported(own).splitlines()) == sorted(before.splitlines())
     own.remove("book")
     own.reindex()
@@ -190,3 +196,50 @@ def test_odeuropas_own_dumps(collection, shared_data):
     assert (
         collection.search("", {"language": "fr", "evidence": "smelled"}).total == int(passages) > 0
     )
+
+
+def test_two_exports_that_give_one_iri_to_different_works_are_not_merged(own, collection, tmp_path):
+    (tmp_path / "a.nq").write_bytes(exported(own))
+    (tmp_path / "b.nq").write_bytes(exported(own).replace(b"Diary", b"Letters"))
+    (tmp_path / "c.ttl").write_bytes(exported(own, "turtle"))
+    [problem] = collection.add(*(tmp_path / name for name in ("a.nq", "b.nq", "c.ttl"))).problems
+    assert "b.nq: describes" in problem.message and "a.nq does" in problem.message
+    assert b"Letters" not in exported(collection)
+
+
+def test_a_link_from_one_of_our_items_is_welcome(own, tmp_path):
+    (tmp_path / "links.ttl").write_text(f"{HEAD}<{own.base_url}item/book> rdfs:seeAlso :x .")
+    assert own.add(tmp_path / "links.ttl").failed == 0
+    assert select(own, "SELECT ?t { [] rdfs:seeAlso [] ; rdfs:label ?t }") == [("Diary",)]
+
+
+def test_a_rejection_survives_the_round_trip(own, collection, tmp_path):
+    first = own.item("book")[1][0]
+    own.corrections.make("book", part_key(first, first.mentions[0]), "reject")
+    (tmp_path / "export.nq").write_bytes(exported(own))
+    collection.add(tmp_path / "export.nq")
+    assert collection.search("rose").total == own.search("rose").total == 1
+
+
+def test_what_odeuropa_leaves_implicit_is_filled_in(collection, tmp_path):
+    (tmp_path / "a.ttl").write_text(
+        HEAD
+        + PASSAGES.replace("vieux grimoires", "vieux citrons")
+        + """:book schema:locationCreated <https://sws.geonames.org/2988507/> ;
+            schema:inLanguage "fr_FR" ; crm:P67_refers_to :emission .
+        :emission time:hasTime :year . :year time:hasBeginning "1780"^^xsd:gYear .""",
+        "utf-8",
+    )
+    collection.add(tmp_path / "a.ttl")
+    [hit] = collection.search("lemon", {"evidence": "smelled"}).hits
+    described = hit.item.description
+    assert (described.place, described.date, described.language) == ("Paris", "1780", "fr")
+
+
+def test_a_concept_that_is_added_later_links_to_what_was_imported(
+    smellkg, collection, dumps, tmp_path
+):
+    collection.add(dumps)
+    (tmp_path / "own.csv").write_text("en,fr\nspell book,grimoire\n")
+    smellkg("add", "--concepts", tmp_path / "own.csv", "-c", collection.folder)
+    assert collection.search("spell book").total == 1

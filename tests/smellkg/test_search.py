@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from written import NOSE, iri, measured, passage, smell_of, store
 
 from smellkg import Collection, SmellKGError
 from smellkg.records import Picture, Sighting
+from tests.written import NOSE, iri, measured, passage, smell_of, store
 
 LABELS = ["rose", "flower", "lemon", "herring", "fish", "smoke"]
 
@@ -142,3 +142,14 @@ def test_a_passage_is_found_by_its_meaning_in_another_language(smellkg, empty):
         1,
         "sea",
     )
+
+
+def test_a_tone_belongs_to_its_own_smell(empty):
+    sweet = {"Smell_Word": "scent", "Smell_Source": "rose"}
+    foul = {"Smell_Word": "stench", "Smell_Source": "fish"}
+    text, concepts = "A scent of rose and a stench of fish.", {"rose": "rose", "fish": "fish"}
+    first = passage(text, "en", concepts, sweet, hedonic="pleasant")
+    second = passage(text, "en", concepts, foul, hedonic="foul")
+    store(empty, "both", "text", [replace(first, smells=first.smells + second.smells)])
+    assert [empty.search(q, {"tone": "foul"}).total for q in ("rose", "fish", "")] == [0, 1, 1]
+    assert empty.searcher.portrait(iri("rose")).tones == {"pleasant": 1, "foul": 0}

@@ -3,13 +3,16 @@ import subprocess
 import sys
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from crashes import Trial
-from written import exported, measured, smell_of, store
+from pyoxigraph import Store
 
+from benchmarks.crashes import Trial
 from smellkg import Collection, SmellKGError
 from smellkg.curation.applying import part_key
+from smellkg.storage import removing
+from tests.written import exported, measured, smell_of, store
 
 
 @pytest.fixture
@@ -24,8 +27,6 @@ def collection(tmp_path):
 
 def traces(collection, *words):
     """Oxigraph compresses its files, so its stores are also asked."""
-    from pyoxigraph import Store
-
     stores = [Store.read_only(str(path)) for path in (collection.folder / "graph").iterdir()]
     held = "".join(str(quad) for store in stores for quad in store).encode()
     held += b"".join(path.read_bytes() for path in collection.folder.rglob("*") if path.is_file())
@@ -144,3 +145,52 @@ def test_two_writers_share_the_work(trial, tmp_path):
     writers = [subprocess.Popen(trial.command(tmp_path / "collection")) for _ in range(2)]
     assert [writer.wait() for writer in writers] == [0, 0]
     assert trial.verify(tmp_path / "collection") == trial.files
+
+
+def test_a_purge_erases_a_row_a_redacted_sentence_and_a_killed_backup(collection, tmp_path):
+    table = tmp_path / "rows.csv"
+    table.write_text("text,lang\nShe ate a mango.,en\nHe ate a qzrowx walnut.,en\n")
+    collection.add(table)
+    [passage] = collection.item("diary")[1]
+    collection.corrections.make("diary", part_key(passage, passage.smells[0]), "confirm")
+    collection.lists.append(collection.lists.create("Tour"), "diary", 0)
+    store(collection, "diary", "text", [smell_of("smoke")], "Redacted.")
+    (collection.folder / ".scratch-left").mkdir()
+    (collection.folder / ".scratch-left" / "collection.sqlite").write_text("qzrowx")
+    collection.remove(collection.search("walnut").hits[0].item.id, purge=True)
+    assert (traces(collection, "qzrowx", "zyxwvut"), collection.check()) == ([], [])
+    assert collection.add(table).added == collection.search("walnut").total == 1
+
+
+def test_an_interrupted_purge_is_reported_and_finished_by_the_same_command(collection):
+    removing.remove(collection.database, ["diary"], {}, purging=True)
+    assert "was interrupted" in collection.check()[0]
+    collection.remove("diary", purge=True)
+    assert (traces(collection, "qjxkvzw"), collection.check()) == ([], [])
+    with pytest.raises(SmellKGError, match="no item"):
+        collection.remove("diary")
+
+
+def test_a_sensor_goes_with_its_last_observation(collection):
+    collection.attach([measured("rose", observed="qzgrade")])
+    collection.remove(collection.search("qzgrade").hits[0].item.id)
+    assert b"qzgrade" not in exported(collection)
+
+
+def test_a_long_reader_keeps_its_snapshot_and_holds_up_nobody(collection):
+    with collection.graph.in_step() as snapshot, ThreadPoolExecutor(1) as pool:
+        for number in range(4):
+            pool.submit(collection.attach, [measured("rose", f"{number}")]).result(timeout=60)
+        assert (snapshot / "CURRENT").exists()
+    collection.attach([measured("rose", "last")])
+    assert not snapshot.exists()
+
+
+def test_a_damaged_collection_is_not_backed_up_but_can_be_restored(collection, tmp_path):
+    collection.backup(tmp_path / "b.zip")
+    collection.files.original(collection.item("kept")[0].file).unlink()
+    with pytest.raises(SmellKGError, match=r"kept\.file: its copy"):
+        collection.backup(tmp_path / "b.zip")
+    collection.database.connection.close()
+    collection.database.path.write_bytes(b"garbage" * 1000)
+    assert Collection.restore(tmp_path / "b.zip", collection.folder, replace=True).check() == []

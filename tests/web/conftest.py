@@ -8,57 +8,25 @@ import pytest
 from bs4 import BeautifulSoup
 from flask import Flask
 from jinja2 import FileSystemBytecodeCache
-from PIL import Image
+from playwright.sync_api import sync_playwright
 
 from smellkg import Collection
 from smellkg.records import (
     Description,
     Item,
-    Mention,
-    Model,
     Observation,
-    Passage,
     Picture,
     Procedure,
     Sighting,
-    Smell,
 )
 from smellkg.storage.database import Analysed, Origin
-from smellkg.vocabulary import load_vocabulary
+from tests.written import MODELS, iri, passage, store
 from web.app import create_app
-
-MODELS = (Model("first", "1"), Model("second", "1"))
-
-
-def iri(label):
-    return load_vocabulary().find(label).iri
-
-
-def passage(text, language, concepts, roles=None, start=0, **tone):
-    """`concepts` and `roles` give words of the text where the records have offsets."""
-
-    def span(words):
-        return text.index(words), text.index(words) + len(words)
-
-    mentions = tuple(Mention(*span(words), iri(label), 0.9) for words, label in concepts.items())
-    spans = {role: [span(words)] for role, words in (roles or {}).items()}
-    return Passage(start, text, language, (Smell(spans, 0.8, **tone),) if roles else (), mentions)
 
 
 def smelled(text, language, concept, word, label, **tone):
     roles = {"Smell_Word": word, "Smell_Source": concept}
     return passage(text, language, {concept: label}, roles, **tone)
-
-
-def store(collection, name, kind, findings, **description):
-    digest = name.encode().hex().ljust(64, "0")
-    item = Item(name, kind, f"{name}.file", Description(**description), digest, MODELS)
-    origin = Origin(str(collection.folder / name), name, item.description)
-    collection.database.replace(origin, [Analysed(item, findings)])
-    if kind == "picture":
-        preview = collection.files.preview(digest)
-        preview.parent.mkdir(parents=True, exist_ok=True)
-        Image.new("RGB", (findings[0].width // 2, findings[0].height // 2), "olive").save(preview)
 
 
 @pytest.fixture(scope="session")
@@ -169,6 +137,15 @@ def _templates_compile_once(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Flask, "jinja_options", {"bytecode_cache": cache})
         yield
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 class Reader:

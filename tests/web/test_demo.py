@@ -23,15 +23,17 @@ def test_the_demo_opens_on_coffee_in_a_folder_of_its_own(tmp_path, monkeypatch):
         assert item.description.sample
         assert bool(item.description.author) == (item.kind == "picture")
     assert all(hit.finding.simulated for hit in collection.search("", {"kind": "observation"}).hits)
+    assert collection.searcher.liking(first["concept"])[0].participants == 6
+    assert collection.searcher.passages_without_meaning() == 0
     assert collection.check() == []
 
-    built = collection.database.last_change()
+    built = collection.database.state()
     assert runner.invoke(main, ["demo", "--no-serve"]).exit_code == 0
-    assert collection.database.last_change() == built
+    assert collection.database.state() == built
 
 
 def test_the_demo_leaves_a_users_collection_alone(collection):
-    before = collection.database.last_change()
+    before = collection.database.state()
     result = CliRunner().invoke(main, ["demo", "--no-serve", "-c", str(collection.folder)])
     assert result.exit_code == 1 and "a collection of your own" in result.output
-    assert collection.database.last_change() == before
+    assert collection.database.state() == before

@@ -1,16 +1,13 @@
 """The main journeys in a real browser, on the real server, with an accessibility check."""
 
-import shutil
-import subprocess
-import sys
-
 import pytest
+
+from benchmarks.serving import served
 
 sync_api = pytest.importorskip("playwright.sync_api")
 Axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe
 expect = sync_api.expect
 
-SMELLKG = [sys.executable, "-c", "from smellkg.cli import main; main()"]
 PAGES = [
     *("", "search?q=lemon", "search?mode=look", "concept/lemon", "concept/coffee", "compare/musk"),
     *("item/diary", "item/still", "item/far", "match", "curate", "lists", "api", "nowhere"),
@@ -19,21 +16,8 @@ PAGES = [
 
 @pytest.fixture(scope="module")
 def address(lasting_museum):
-    command = [*SMELLKG, "serve", "-c", str(lasting_museum.folder), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not on the PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    with served(lasting_museum.folder) as site:
+        yield site.address
 
 
 @pytest.fixture

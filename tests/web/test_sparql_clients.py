@@ -1,14 +1,11 @@
 """Real clients and a real browser, against the real server on loopback."""
 
-import shutil
-import subprocess
-import sys
-
 import pytest
 import rdflib
 import SPARQLWrapper as wrapper  # noqa: N813
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 
+from benchmarks.serving import served
 from smellkg.namespaces import PREFIXES
 
 FRENCH = 'SELECT ?text { ?passage rdf:value ?text FILTER (LANG(?text) = "fr") } # crème'
@@ -18,22 +15,8 @@ STILL = rdflib.URIRef("http://localhost:8000/item/still")
 
 @pytest.fixture(scope="module")
 def endpoint(collection):
-    smellkg = [sys.executable, "-c", "from smellkg.cli import main; main()"]
-    command = [*smellkg, "serve", "-c", collection.folder, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1] + "sparql"
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not on the PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    with served(collection.folder) as site:
+        yield site.address + "sparql"
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")  # its complaint about a media type

@@ -1,4 +1,4 @@
-"""The sample collection: model-written passages, four pictures and a simulated study.
+"""The sample collection: model-written passages, four pictures and two simulated studies.
 
 Only the inputs are made up. What the site shows of them is what the models found.
 """
@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from smellkg import Collection, SmellKGError
 from smellkg.records import Description, Problem
+from smellkg.search.liking import LIKING
 from smellkg.sources import Source
 
 HERE = Path(__file__).parent
@@ -36,6 +37,12 @@ def build_demo(
     if not any(item.kind == "observation" for item in items):
         say("Training and scoring an e-nose model on a simulated study.")
         _measure(collection, on_problem)
+    if not collection.search("", {"property": LIKING}, limit=0).total:
+        from smellkg.observations import simulated_likings
+
+        say("Predicting what a simulated panel likes, from its EEG and an e-nose.")
+        collection.attach(simulated_likings(DRINKS, collection.vocabulary, collection.pseudonym))
+    collection.embed()
     say(f"The samples are in {folder}.")
     return collection
 
