@@ -6,13 +6,15 @@ Usage: python benchmarks/text_accuracy.py DATA
 import json
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from detectors import runtime
-from detectors.text.annotations import Annotated, read_annotations
+from detectors.text.annotations import Annotated, covered, read_annotations
 from detectors.text.tagger import Tagger
-from detectors.text.words import words
+from detectors.text.words import fold, words
 from smellkg import Analyst
 from smellkg.texts.reader import Text
 from smellkg.vocabulary import LANGUAGES
@@ -71,11 +73,14 @@ def in_full_precision(examples: list[Annotated]) -> list[Annotated]:
 
 def plain_prose(example: Annotated) -> list[Annotated]:
     """A sentence without a frame, or the long clauses before and after its frames."""
-    if not example.frames:
+    edges = [edge for frame in example.frames for at in frame.values() for s in at for edge in s]
+    if not edges:
         return [example]
     if example.lang not in ("de", "nl"):  # only these have no sentences without a frame
         return []
-    return [Annotated(text, [], example.lang) for text in example.clauses_outside_frames()]
+    before = re.sub(r"[^,;:/]*$", "", example.text[: min(edges)])
+    after = re.sub(r"^[^,;:/]*.", "", example.text[max(edges) :])
+    return [Annotated(text, [], example.lang) for text in (before, after) if len(text.split()) >= 8]
 
 
 def report_frames(analyst: Analyst, gold: list[Annotated]) -> None:
@@ -89,6 +94,40 @@ def report_frames(analyst: Analyst, gold: list[Annotated]) -> None:
         alarms = sum(bool(each.frames) for each in as_read(analyst, plain))
         print(f"{language}: exact-span F1", *(f"{score:.2f}" for score in scores), end="; ")
         print(f"false alarms {alarms} of {len(plain)}")
+
+
+def annotated_twice(examples: list[Annotated]) -> Iterator[tuple[int, int, SequenceMatcher]]:
+    """The benchmark has some sentences twice, from two printings or two annotators."""
+    forms = [[fold(word.form) for word in words(example.text)] for example in examples]
+    holding = defaultdict(set)
+    for number, sentence in enumerate(forms):
+        runs = set(zip(*(sentence[skip:] for skip in range(6)), strict=False))
+        for earlier in sorted(set().union(*(holding[run] for run in runs))):
+            if (alike := SequenceMatcher(None, forms[earlier], sentence, False)).ratio() >= 0.85:
+                yield earlier, number, alike
+                break
+        for run in runs:
+            holding[run].add(number)
+
+
+def report_agreement(examples: list[Annotated]) -> None:
+    """How well the annotations agree with themselves, on the words that two copies share."""
+    pairs = list(annotated_twice(examples))
+    marked = defaultdict(set)
+    for pair, (*copies, alike) in enumerate(pairs):
+        blocks = alike.get_matching_blocks()
+        for side, example in enumerate(examples[number] for number in copies):
+            sentence = words(example.text)
+            shared = [block[side] + step for block in blocks for step in range(block.size)]
+            for role in ROLES:
+                inside = {i for span in example.spans(role) for i in covered(sentence, span)}
+                marked[role, side] |= {
+                    (pair, place)
+                    for place, index in enumerate(shared)
+                    if index in inside and sentence[index].form.isalnum()
+                }
+    scores = [f"{f1(marked[role, 0], marked[role, 1]):.2f}" for role in ROLES]
+    print(f"word-level F1 between the copies of {len(pairs)} sentences:", *scores)
 
 
 def report_tone(analyst: Analyst, gold: list[Annotated]) -> None:
@@ -136,4 +175,6 @@ if __name__ == "__main__":
     print("roles:", *ROLES)
     development = read_annotations(data / "texts/frames/dev.jsonl")
     report_frames(analyst, development)
+    every = read_annotations(data / "texts/frames/train.jsonl") + development
+    report_agreement([example for example in every if example.frames])
     report_tone(analyst, development)

@@ -7,7 +7,9 @@ Usage: python recipes/train_senses.py DATA OUTPUT_FOLDER
 """
 
 import csv
+import gzip
 import hashlib
+import json
 import re
 import sys
 import zlib
@@ -16,19 +18,20 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from pyoxigraph import Literal, RdfFormat, parse
 from sklearn.metrics import roc_auc_score
-from text_sources import graph_frames, graph_sentences, held_out, runs
 
 from detectors.text.annotations import read_annotations
 from detectors.text.sense_training import ambiguous_among, fit_heads, save_senses
 from detectors.text.senses import SenseSettings, Use, WordEncoder
 from detectors.text.settings import MULTILINGUAL_BERT
-from detectors.text.words import fold, sentences, words
+from detectors.text.words import fold, searchable, sentences, words
 from smellkg.texts.linking import Linker
 from smellkg.texts.senses import MIN_SCORE
 from smellkg.vocabulary import load_vocabulary
 
 PARTS = 5
+SHARED_RUN = 8  # words
 VOCABULARY = load_vocabulary()
 
 
@@ -48,6 +51,26 @@ def lines(name: str) -> list[str]:
     return [line for line in every if not line.startswith("#")]
 
 
+def runs(text: str) -> set[tuple[str, ...]]:
+    forms = searchable(text)
+    return set(zip(*(forms[skip:] for skip in range(SHARED_RUN)), strict=False))
+
+
+def held_out(data: Path) -> set[tuple[str, ...]]:
+    """The runs of words in the sentences that accuracy is measured on."""
+    files = (data / "texts/frames/dev.jsonl", data / "pairs/mentions.jsonl")
+    rows = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+    return {run for row in rows for run in runs(row["text"])}
+
+
+def graph_sentences(file: Path) -> Iterator[tuple[str, str]]:
+    """The graph's passages have a space before a full stop, and none after it."""
+    for _, predicate, value, _ in parse(gzip.decompress(file.read_bytes()), RdfFormat.TURTLE):
+        if predicate.value.endswith("#value") and isinstance(value, Literal) and value.language:
+            for sentence in re.split(r"(?<= [.!?])(?=[^\s.])", value.value):
+                yield sentence, value.language
+
+
 def real_sentences(data: Path) -> Iterator[tuple[str, str]]:
     for example in read_annotations(data / "texts/frames/train.jsonl"):
         yield example.text, example.lang
@@ -57,8 +80,7 @@ def real_sentences(data: Path) -> Iterator[tuple[str, str]]:
             yield from ((book[start:end], row["language"]) for start, end in sentences(book))
     for file in sorted(data.glob("odeuropa/graph/*.ttl.gz")):
         if re.search(r"-(en|fr|it|nl)\d", file.name):
-            for _, passage, _ in graph_frames(file):
-                yield from ((each, passage.language) for each in graph_sentences(passage.value))
+            yield from graph_sentences(file)
 
 
 def digest(*parts: object) -> str:

@@ -1,6 +1,5 @@
 """Sentences with their frames, as people annotated them: one JSON object a line."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,26 +15,17 @@ class Annotated:
     text: str
     frames: list[dict[str, list[Span]]]
     lang: str | None = None
-    roles: tuple[str, ...] = ROLES  # those that were looked for; of the others, nothing is known
 
     def __post_init__(self) -> None:
-        for role in (*self.roles, *(role for frame in self.frames for role in frame)):
-            if role not in ROLES:
-                raise ValueError(f"{role} is not one of the roles {', '.join(ROLES)}")
         for frame in self.frames:
             for role, spans in frame.items():
+                if role not in ROLES:
+                    raise ValueError(f"{role} is not one of the roles {', '.join(ROLES)}")
                 if not all(0 <= start < end <= len(self.text) for start, end in spans):
                     raise ValueError(f"a span of {role} lies outside the text")
 
     def spans(self, role: str) -> set[Span]:
         return {span for frame in self.frames for span in frame.get(role, [])}
-
-    def clauses_outside_frames(self) -> list[str]:
-        """What comes before the first frame and after the last, if it is eight words or more."""
-        edges = [edge for role in ROLES for span in self.spans(role) for edge in span]
-        before = re.sub(r"[^,;:/]*$", "", self.text[: min(edges)])
-        after = re.sub(r"^[^,;:/]*.", "", self.text[max(edges) :])
-        return [clause for clause in (before, after) if len(clause.split()) >= 8]
 
 
 def read_annotations(path: Path) -> list[Annotated]:

@@ -1,6 +1,5 @@
 """Sentences as the subword pieces that a transformer reads."""
 
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -40,11 +39,6 @@ class Splitter:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(WINDOW_PIECES, stride=OVERLAP_PIECES)
 
-    @property
-    def blank(self) -> int | None:
-        """The piece that stood for a hidden word in pretraining."""
-        return self._tokenizer.token_to_id("[MASK]") or self._tokenizer.token_to_id("<mask>")
-
     def windows(self, sentences: Sequence[list[Word]]) -> Iterator[Window]:
         forms = [[word.form for word in sentence] for sentence in sentences]
         for index, whole in enumerate(self._tokenizer.encode_batch(forms, is_pretokenized=True)):
@@ -75,12 +69,6 @@ def batched(windows: Sequence[Window]) -> list[list[Window]]:
         if not batches or (len(batches[-1]) + 1) * len(window.ids) > BATCH_PIECES:
             batches.append([])
         batches[-1].append(window)
-    return batches
-
-
-def shuffled_batches(windows: Sequence[Window], chance: random.Random) -> list[list[Window]]:
-    batches = batched(chance.sample(windows, len(windows)))
-    chance.shuffle(batches)
     return batches
 
 

@@ -3,45 +3,36 @@
 import hashlib
 import random
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from detectors.saved import SETTINGS, digest, read_settings, write_settings
+from detectors.saved import write_settings
 from detectors.text.annotations import Annotated, covered
 from detectors.text.cues import MIN_PRECISION, SURE_PRECISION, Cues, learn_cues
 from detectors.text.frames import BEGINS, INSIDE, KEY, QUERY, ROLE_WEIGHT, ROLES, SMELL_WORD
 from detectors.text.network import TaggerNetwork
-from detectors.text.pieces import Splitter, Window, padded, shuffled_batches
+from detectors.text.pieces import Splitter, Window, batched, padded
 from detectors.text.settings import TaggerSettings
 from detectors.text.words import Word, words
 from detectors.training import DEVICE, FAST_BFLOAT16, fit
 
 RANK = 32
 LEARNING_RATE = 1e-3
-FURTHER_LEARNING_RATE = 6e-4  # for a tagger that is trained already
-BLANKED_SHARE = 0.1  # of the words: with few sentences, the network would learn them by heart
-EMPHASIS = {"Smell_Source": 2.0, "Quality": 2.0}  # or the long spans of other roles outweigh them
 PLAIN_SHARE = 0.06  # of the sentences with neither a frame nor a cue, drawn anew for each epoch
 
 
 def train_tagger(annotated: Sequence[Annotated], folder: Path, *, base: str, epochs: int) -> None:
-    """`base` is a pretrained encoder, or the folder of a tagger to train further."""
-    start = Path(base) if Path(base, SETTINGS).exists() else None
-    settings = read_settings(start, TaggerSettings) if start else TaggerSettings(base, RANK, [], [])
-    settings = _with_cues(settings, annotated)
+    learnt = (learn_cues(annotated, precision) for precision in (MIN_PRECISION, SURE_PRECISION))
+    settings = TaggerSettings(base, RANK, *learnt)
     cues = Cues(settings.cues)
     sentences = [words(example.text) for example in annotated]
-    splitter = Splitter(settings.base)
-    windows = [window for window in splitter.windows(sentences) if window.words]
+    windows = [window for window in Splitter(base).windows(sentences) if window.words]
     hard = [bool(a.frames) or cues.occur_in(s) for a, s in zip(annotated, sentences, strict=True)]
 
     torch.manual_seed(0)
     network = TaggerNetwork(settings, torch.bfloat16 if FAST_BFLOAT16 else torch.float32)
-    if start:
-        network.restore(start)
     network.to(DEVICE).train()
     if DEVICE.type == "cpu":
         # There, the fused attention's backward pass and random masks take a quarter of a step.
@@ -50,21 +41,13 @@ def train_tagger(annotated: Sequence[Annotated], folder: Path, *, base: str, epo
             if name.endswith("attention.self.dropout"):
                 module.eval()
 
-    def blanked(window: Window, chance: random.Random) -> Window:
-        """With some words hidden, though none that could be a smell word."""
-        if splitter.blank is None:
-            return window
-        ids = list(window.ids)
-        for index, pieces in window.pieces():
-            word = sentences[window.sentence][index]
-            if chance.random() < BLANKED_SHARE and not cues.occur_in([word]):
-                ids[pieces] = [splitter.blank] * len(ids[pieces])
-        return replace(window, ids=ids)
-
     def batches(epoch: int) -> list[list[Window]]:
         chance = random.Random(epoch)
         chosen = [w for w in windows if hard[w.sentence] or chance.random() < PLAIN_SHARE]
-        return shuffled_batches([blanked(window, chance) for window in chosen], chance)
+        chance.shuffle(chosen)
+        groups = batched(chosen)
+        chance.shuffle(groups)
+        return groups
 
     def loss(batch: list[Window]) -> torch.Tensor:
         logits = network(*(torch.from_numpy(array).to(DEVICE) for array in padded(batch)))
@@ -75,28 +58,18 @@ def train_tagger(annotated: Sequence[Annotated], folder: Path, *, base: str, epo
         return torch.stack(losses).sum() / sum(len(window.words) for window in batch)
 
     trained = [weight for weight in network.parameters() if weight.requires_grad]
-    rate = FURTHER_LEARNING_RATE if start else LEARNING_RATE
-    optimiser = torch.optim.AdamW(trained, lr=rate, weight_decay=0.05, fused=True)
-    summary = annotated, settings, epochs, start and digest(start)
-    run = hashlib.sha256(repr(summary).encode()).hexdigest()
+    optimiser = torch.optim.AdamW(trained, lr=LEARNING_RATE, weight_decay=0.05, fused=True)
+    run = hashlib.sha256(repr((annotated, settings, epochs)).encode()).hexdigest()
     fit(network, optimiser, batches, loss, epochs=epochs, folder=folder, run=run, save_frozen=False)
     write_settings(folder, settings)
-
-
-def _with_cues(settings: TaggerSettings, annotated: Sequence[Annotated]) -> TaggerSettings:
-    whole = [example for example in annotated if example.roles == ROLES] or annotated
-    cues = {*settings.cues, *learn_cues(whole, MIN_PRECISION)}
-    sure_cues = {*settings.sure_cues, *learn_cues(whole, SURE_PRECISION)}
-    return replace(settings, cues=sorted(cues), sure_cues=sorted(sure_cues))
 
 
 def _window_loss(
     logits: torch.Tensor, window: Window, sentence: list[Word], example: Annotated
 ) -> torch.Tensor:
     inside, begins, linked = _targets([sentence[index] for index in window.words], example)
-    weights = torch.tensor([EMPHASIS.get(role, 1.0) * (role in example.roles) for role in ROLES])
-    missed = torch.tensor(ROLE_WEIGHT)
-    loss = cross_entropy(logits[:, INSIDE], inside, weights, pos_weight=missed, reduction="sum")
+    weight = torch.tensor(ROLE_WEIGHT)
+    loss = cross_entropy(logits[:, INSIDE], inside, pos_weight=weight, reduction="sum")
     loss += cross_entropy(logits[:, BEGINS], begins, weight=inside, reduction="sum") / 2
     if len(example.frames) > 1:
         members, anchors = inside[:, 1:].any(dim=1), inside[:, 0].bool()

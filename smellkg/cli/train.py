@@ -24,12 +24,7 @@ def train() -> None:
 @train.command()
 @click.argument("annotations", nargs=-1, required=True, type=click.Path(path_type=Path))
 @output_option
-@click.option(
-    "--base",
-    default=MULTILINGUAL_BERT,
-    show_default=True,
-    help="An encoder's hub name or folder, or the folder of a tagger to train further.",
-)
+@click.option("--base", default=MULTILINGUAL_BERT, show_default=True, help="Hub name or folder.")
 @click.option("--epochs", default=6, type=click.IntRange(1), show_default=True)
 def tagger(annotations: tuple[Path, ...], output: Path, base: str, epochs: int) -> None:
     """Fine-tune the smell tagger on JSON Lines of {"text", "frames"}.
