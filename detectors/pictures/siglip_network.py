@@ -24,11 +24,11 @@ class PictureTower(torch.nn.Module):
         weights, biases = attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3)
         probe = head.probe.expand(patches.shape[0], -1, -1)
         query, keys, values = map(linear, (probe, patches, patches), weights, biases)
-        by_head = (
+        query, keys, by_head = (
             torch.unflatten(each, 2, (attention.num_heads, -1)).transpose(1, 2)
             for each in (query, keys, values)
         )
-        pooled = scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
+        pooled = scaled_dot_product_attention(query, keys, by_head).transpose(1, 2).flatten(2)
         vectors = attention.out_proj(torch.cat([pooled, values], dim=1))
         return normalize(vectors + head.mlp(head.layernorm(vectors)), dim=2)
 
