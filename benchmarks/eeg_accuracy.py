@@ -1,6 +1,6 @@
 """Scores on public EEG, by the protocol that is noted with each set, as Markdown table rows.
 
-python benchmarks/eeg_accuracy.py DATA [identity misfiled states aroma preference cbrnet bmfnet]
+python benchmarks/eeg_accuracy.py DATA [identity misfiled states aroma preference cbrnet]
 """
 
 import sys
@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from sensing.design import Design, Options
-from sensing.eeg.experiments import identity_experiment, preference_experiment
-from sensing.eeg.networks import Training
+from sensing.eeg.experiments import identity_experiment
 from sensing.evaluation import Evaluation, evaluate
 from sensing.model import train
 from sensing.study import Row, Study, read_study
@@ -63,12 +62,6 @@ def cbrnet(data: Path) -> Iterator[Line]:
         yield f"{one.method}, {one.trained_on} to {one.tested_on}", f"{one.accuracy:.1%}"
 
 
-def bmfnet(data: Path) -> Iterator[Line]:
-    study = read_study(data / "eeg" / "preference_yadava", "eeg")
-    design = Design.of(study, Options(folds=5, training=Training(epochs=8)))
-    yield "preference_yadava, BMFNet", _describe(preference_experiment(design, ["bmfnet"]))
-
-
 def _left_out(data: Path, name: str, options: Options) -> Iterator[Line]:
     study = read_study(data / "eeg" / name, "eeg")
     for unit, rows in (("recording", study), ("window", _windows(study))):
@@ -106,7 +99,7 @@ def _describe(evaluation: Evaluation) -> str:
 
 def main(data: str, *names: str) -> None:
     usual = [identity, misfiled, states, aroma, preference]
-    offered = {run.__name__: run for run in (*usual, cbrnet, bmfnet)}
+    offered = {run.__name__: run for run in (*usual, cbrnet)}
     for run in [offered[name] for name in names] or usual:
         for name, result in run(Path(data)):
             print(f"| {name} | {result} |", flush=True)
