@@ -264,7 +264,7 @@ class Collection:
     ) -> Results:
         """The pictures that look most like a picture file, or like a description given as text."""
         from detectors.pictures.opening import open_picture
-        from detectors.pictures.recogniser import WHOLE
+        from detectors.pictures.patches import WHOLE
 
         encoder = self.analyst.viewer.encoder
         if isinstance(example, Path):

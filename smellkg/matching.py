@@ -53,7 +53,7 @@ class Calibration(NamedTuple):
 
 
 # benchmarks/musti_calibration.py prints this line.
-CALIBRATION = Calibration(1.358, 1.695, 21.077, 0.049, 0.831)
+CALIBRATION = Calibration(1.159, 1.45, 23.415, 0.049, 0.911)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,6 @@ from detectors.pictures.naming import explained_away, name_boxes
 from detectors.pictures.patches import VIEWS, WHOLE, best_place, mean_inside, stitch
 from detectors.pictures.siglip import Siglip, Vectors
 
-__all__ = ["VERSION", "WHOLE", "Calibration", "Recogniser"]
-
 VERSION = 4  # raise it when the same picture would give other findings
 
 MOST_CLOSE_UPS = 3

@@ -8,7 +8,7 @@ from statistics import fmean
 from smellkg.records import Observation, Procedure
 
 LIKING = "liking"
-_AS_NUMBER = {"like": 1.0, "dislike": 0.0}
+_AS_NUMBER = {"like": 1.0, "neutral": 0.0, "dislike": 0.0}
 
 
 @dataclass(frozen=True)
