@@ -11,7 +11,7 @@ from detectors.pictures.boxes import Box, Detection, overlaps
 from detectors.pictures.likeness import Likeness, Scores, Sought, sigmoid
 from detectors.pictures.locator import Locator, Proposal, merge
 from detectors.pictures.naming import explained_away, name_boxes
-from detectors.pictures.patches import VIEWS, WHOLE, best_place, mean_inside, stitch
+from detectors.pictures.patches import VIEWS, best_place, mean_inside, stitch
 from detectors.pictures.siglip import Siglip, Vectors
 
 VERSION = 4  # raise it when the same picture would give other findings

@@ -15,10 +15,10 @@ from detectors.pictures.siglip import Vectors
 from detectors.text.settings import MULTILINGUAL_BERT
 from detectors.text.words import in_modern_type
 from smellkg.analysis import Analyst
-from smellkg.storage.files import content_digest
 from smellkg.matching import MIN_SIGHTING
 from smellkg.records import Model, Passage, Sighting
 from smellkg.sources import Source
+from smellkg.storage.files import content_digest
 
 
 class Analyses:

@@ -7,12 +7,12 @@ from pathlib import Path
 from tqdm import tqdm
 
 from smellkg.analysis import Analyst
-from smellkg.storage.files import content_digest
 from smellkg.musti.analyses import Analyses
 from smellkg.musti.examples import Example, examples
 from smellkg.musti.pairs import read_pairs
 from smellkg.musti.pictures import Boxes, Pictures
 from smellkg.records import Problem
+from smellkg.storage.files import content_digest
 
 
 class Batch:

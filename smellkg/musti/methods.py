@@ -12,11 +12,11 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from smellkg.errors import SmellKGError
-from smellkg.storage.files import written_whole
 from smellkg.musti.concatenated import ConcatenatedMatcher, FocalMatcher
 from smellkg.musti.evidence import EvidenceMatcher
 from smellkg.musti.matcher import Matcher
 from smellkg.musti.shao import ShaoMatcher
+from smellkg.storage.files import written_whole
 
 FORMAT = 1
 DEFAULT = "evidence"

@@ -12,9 +12,9 @@ import msgspec
 from detectors.text.words import in_modern_type
 from sensing.tables import read_text
 from smellkg.errors import SmellKGError
-from smellkg.storage.files import written_whole
 from smellkg.sources.descriptions import describe_fields
 from smellkg.sources.source import printable
+from smellkg.storage.files import written_whole
 
 FORMAT = 1
 RUN = "smellkg"  # the key of all that we add to a file, so that its pairs stay as MUSTI has them

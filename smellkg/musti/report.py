@@ -13,10 +13,10 @@ from jinja2 import Environment, StrictUndefined
 from detectors.pictures.opening import open_picture
 from detectors.text.words import in_modern_type
 from smellkg.errors import USER_ERRORS, one_line
-from smellkg.storage.files import written_whole
 from smellkg.musti.pairs import Answer, Pair, comparable
 from smellkg.musti.pictures import Pictures
 from smellkg.musti.scoring import Answers, Scores, table
+from smellkg.storage.files import written_whole
 
 MAX_ERRORS = 200  # of each kind
 THUMBNAIL = 400
