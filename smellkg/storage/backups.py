@@ -83,10 +83,8 @@ def restore_backup(folder: Path, database: Database, archive: Path) -> None:
                 old = (folder / name).read_bytes() if (folder / name).exists() else b""
                 with written_whole(folder / name) as both:
                     both.write(old + b"\n" + zipped.read(name))
-            try:
+            with database.explained():
                 restored.connection.backup(database.connection)
-            except sqlite3.DatabaseError as error:
-                raise SmellKGError(f"{database.path}: {error}") from error
         for name in (CONCEPTS, ADOPTED, RELATED):
             put_back(name) if name in names else (folder / name).unlink(missing_ok=True)
 

@@ -25,10 +25,8 @@ class Connections:
         return list(self.rows(statement, *values))
 
     def rows(self, statement: str, *values: object) -> Iterator[Any]:
-        try:
+        with self.explained():
             yield from self.connection.execute(statement, values)
-        except sqlite3.DatabaseError as error:
-            raise SmellKGError(f"{self.path}: {error}") from error
 
     def column(self, statement: str, *values: object) -> list[Any]:
         return [row[0] for row in self.rows(statement, *values)]
@@ -52,6 +50,14 @@ class Connections:
             self.execute("COMMIT")
         finally:
             self.connection.rollback()
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turns a full disk or a damaged file into an error that names the file."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise SmellKGError(f"{self.path}: {error}") from error
 
     @property
     def connection(self) -> sqlite3.Connection:

@@ -56,7 +56,7 @@ class State(NamedTuple):
 class Database(Connections):
     def create(self) -> None:
         """Make the tables, unless an interrupted start has already."""
-        with closing(sqlite3.connect(self.path)) as connection:
+        with self.explained(), closing(sqlite3.connect(self.path)) as connection:
             connection.execute("PRAGMA journal_mode = WAL")
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
                 connection.executescript(f"BEGIN; {SCHEMA.read_text('utf-8')} COMMIT;")

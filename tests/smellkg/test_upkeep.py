@@ -127,7 +127,7 @@ def test_add_can_be_killed_at_any_moment(trial):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on file size")
-@pytest.mark.parametrize("kilobytes", [150, 400])
+@pytest.mark.parametrize("kilobytes", [50, 150, 400])
 def test_a_full_disk_is_one_line_and_loses_nothing(trial, tmp_path, kilobytes):
     import resource
 
