@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from smellkg.errors import one_line
 from smellkg.progress import progress
-from smellkg.records import Description, Item, Kind, Model, Observation, Problem
+from smellkg.records import Description, Item, Kind, Observation, Problem
 from smellkg.sources import Source
 from smellkg.storage.database import Analysed, Database, Origin
 from smellkg.storage.files import content_digest, record_digest, written_whole
@@ -123,7 +123,7 @@ class Adder:
     def _analysed(self, source: Source, work: "Work") -> Analysed:
         kind: Kind = "text" if source.kind == "text" else "picture"
         item_id = record_digest([kind, source.description.catalogue_id or source.origin, work.row])
-        file, models = self._digests[source.origin], self._models(source)
+        file, models = self._digests[source.origin], self.analyst.models_for(source.kind)
         item = Item(item_id, kind, source.name, work.description, file, models, work.row)
         return Analysed(item, work.findings, work.text, work.embedding)
 
@@ -137,12 +137,9 @@ class Adder:
         origin: str = self.database.value("SELECT origin FROM items WHERE id = ?", item.id)
         return None if origin == source.origin else origin
 
-    def _models(self, source: Source) -> tuple[Model, ...]:
-        return self.analyst.text_models if source.kind == "text" else self.analyst.picture_models
-
     def _fingerprint(self, source: Source) -> str:
         digest = self._digests[source.origin]
-        return record_digest([digest, source.description, self._models(source)])
+        return record_digest([digest, source.description, self.analyst.models_for(source.kind)])
 
     def _note(self, problem: Problem) -> None:
         self.report.problems.append(problem)

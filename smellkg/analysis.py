@@ -62,6 +62,10 @@ class Analyst:
             lambda passage: float(embed(passage.text) @ viewed.embedding),
         )
 
+    def models_for(self, kind: str) -> tuple[Model, Model]:
+        """Exactly which models analyse a text, or else a picture."""
+        return self.text_models if kind == "text" else self.picture_models
+
     @cached_property
     def reader(self) -> "Reader":
         from detectors.text.tagger import Tagger

@@ -36,7 +36,7 @@ class _Setup:
     vocabulary_version: str
     models: dict[str, str]  # each one's hub name, or the name of its file or folder in `files`
     files: dict[str, bytes]
-    versions: dict[str, tuple[Model, ...]]  # by kind of source
+    versions: dict[str, tuple[Model, Model]]  # by kind of source
 
 
 def analyse_on(
@@ -117,13 +117,9 @@ def _setup(analyst: Analyst, kinds: set[str]) -> _Setup:
                 files[Path(name, path.relative_to(given)).as_posix()] = path.read_bytes()
         elif given:
             models[role] = given
-    vocabulary, versions = analyst.vocabulary, {k: _versions(analyst, k) for k in sorted(kinds)}
+    vocabulary, versions = analyst.vocabulary, {k: analyst.models_for(k) for k in sorted(kinds)}
     key = record_digest([vocabulary.version, models, versions])
     return _Setup(key, list(vocabulary), vocabulary.version, models, files, versions)
-
-
-def _versions(analyst: Analyst, kind: str) -> tuple[Model, ...]:
-    return analyst.text_models if kind == "text" else analyst.picture_models
 
 
 # The rest runs on the workers.
@@ -172,7 +168,7 @@ def _analyst(setup: _Setup) -> Analyst:
         if "encoder" in paths:
             paths["encoder"] = str(paths["encoder"])
         analyst = Analyst(Vocabulary(setup.concepts, setup.vocabulary_version), Models(**paths))
-        if any(_versions(analyst, kind) != each for kind, each in setup.versions.items()):
+        if any(analyst.models_for(kind) != each for kind, each in setup.versions.items()):
             raise SmellKGError("a worker has other models than this machine; install one version")
         _loaded[setup.key] = analyst, scratch
     return _loaded[setup.key][0]

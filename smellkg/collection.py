@@ -30,8 +30,8 @@ from smellkg.storage.folder import (
     DATABASE,
     FILES,
     LOCK,
-    RELATED,
     SETTINGS,
+    VOCABULARY_FILES,
     concept_files,
     initialise,
     read_base_url,
@@ -311,7 +311,7 @@ class Collection:
             raise SmellKGError(f"{folder} is not empty; give the copy a folder of its own")
         copy = Collection.create(folder, base_url=self.base_url)
         try:
-            for path in filter(Path.exists, [*concept_files(self.folder), self.folder / RELATED]):
+            for path in filter(Path.exists, (self.folder / name for name in VOCABULARY_FILES)):
                 shutil.copyfile(path, copy.folder / path.name)
             copy_selected(self, copy, selection)
         except BaseException:

@@ -20,11 +20,10 @@ from sensing.panel import names_liking, subject_of, verdicts
 from sensing.study import ANNOTATION, Row, read_study
 from sensing.tables import parse_numbers
 from smellkg.errors import SmellKGError
-from smellkg.records import Description, Observation, Problem, Procedure
+from smellkg.records import LIKING, Description, Observation, Problem, Procedure
 from smellkg.vocabulary import Concept, Vocabulary
 
 SUBSTANCE = "substance"
-LIKING = "liking"
 _CURVE_POINTS = 60
 _MOST_CURVES = 12
 _NAMELESS_COLUMNS = ("label", "class", ANNOTATION)

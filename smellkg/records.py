@@ -3,15 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from detectors.text.roles import SMELL_WORD
+
 Kind = Literal["text", "picture", "observation"]
 Review = Literal["confirmed", "relinked"]  # by a person, which makes the score 1
 Span = tuple[int, int]
 Box = tuple[int, int, int, int]
 
 MIN_SCORE = 0.5  # a picture shows a concept when that is likelier than not
+LIKING = "liking"  # the observed property of a panel's likes and ratings
 UNSCORED = 0.0  # the score of what an import states without one
 
-SMELL_WORD = "Smell_Word"
 # The roles whose words say what a smell is of or like.
 SOURCE, EVOKED, CARRIER = SMELLED_ROLES = "Smell_Source", "Evoked_Odorant", "Odour_Carrier"
 

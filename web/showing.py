@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from smellkg.records import Finding, Item
+from smellkg.records import LIKING, Finding, Item
 from smellkg.search import pairing
-from smellkg.search.liking import LIKING
 from smellkg.search.results import Hit, Results
 from smellkg.vocabulary import Concept
 from web import current

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from detectors.errors import DetectorError
-from detectors.text.frames import ROLES
+from detectors.text.roles import ROLES
 from detectors.text.words import Span, Word
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from detectors.text.annotations import Annotated, covered
-from detectors.text.frames import SMELL_WORD
+from detectors.text.roles import SMELL_WORD
 from detectors.text.words import Word, fold, words
 
 # A piece is a cue when at least this share of the words that contain it are smell words.

@@ -5,22 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from detectors.text.roles import ROLES, SMELL_WORD
 from detectors.text.words import Span, Word
-
-SMELL_WORD = "Smell_Word"
-ROLES = (
-    SMELL_WORD,
-    "Smell_Source",
-    "Quality",
-    "Odour_Carrier",
-    "Perceiver",
-    "Effect",
-    "Evoked_Odorant",
-    "Creator",
-    "Circumstances",
-    "Location",
-    "Time",
-)
 
 # The columns of the network's output. For each role: is the word inside a span, and does it begin
 # one? Then two vectors: a word belongs to a smell word's frame if its query fits that word's key.

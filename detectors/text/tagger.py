@@ -10,8 +10,9 @@ import numpy as np
 from detectors import hub, runtime, saved
 from detectors.text.annotations import covered
 from detectors.text.cues import Cues
-from detectors.text.frames import KEY, SMELL_WORD, Frame, decode
+from detectors.text.frames import KEY, Frame, decode
 from detectors.text.pieces import batched, padded, splitter_of
+from detectors.text.roles import SMELL_WORD
 from detectors.text.settings import TaggerSettings
 from detectors.text.words import Word
 

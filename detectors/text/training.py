@@ -11,9 +11,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from detectors.saved import write_settings
 from detectors.text.annotations import Annotated, covered
 from detectors.text.cues import MIN_PRECISION, SURE_PRECISION, Cues, learn_cues
-from detectors.text.frames import BEGINS, INSIDE, KEY, QUERY, ROLE_WEIGHT, ROLES, SMELL_WORD
+from detectors.text.frames import BEGINS, INSIDE, KEY, QUERY, ROLE_WEIGHT
 from detectors.text.network import TaggerNetwork
 from detectors.text.pieces import Splitter, Window, batched, padded
+from detectors.text.roles import ROLES, SMELL_WORD
 from detectors.text.settings import TaggerSettings
 from detectors.text.words import Word, words
 from detectors.training import DEVICE, FAST_BFLOAT16, fit

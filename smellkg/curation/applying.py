@@ -8,18 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
-from smellkg.records import (
-    SMELL_WORD,
-    Box,
-    Finding,
-    Item,
-    Mention,
-    Part,
-    Passage,
-    Picture,
-    Sighting,
-    Smell,
-)
+from detectors.text.roles import SMELL_WORD
+from smellkg.records import Box, Finding, Item, Mention, Part, Passage, Picture, Sighting, Smell
 
 Verdict = Literal["confirm", "reject", "relink"]
 VERDICTS: tuple[Verdict, ...] = ("confirm", "reject", "relink")

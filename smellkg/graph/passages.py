@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from detectors.text.roles import SMELL_WORD
 from detectors.text.words import in_modern_type
 from smellkg.graph.evidence import SmellEvent, annotation
 from smellkg.graph.terms import (
@@ -20,17 +21,7 @@ from smellkg.graph.terms import (
     labelled,
     text,
 )
-from smellkg.records import (
-    CARRIER,
-    EVOKED,
-    SMELL_WORD,
-    SMELLED_ROLES,
-    SOURCE,
-    Part,
-    Passage,
-    Smell,
-    Span,
-)
+from smellkg.records import CARRIER, EVOKED, SMELLED_ROLES, SOURCE, Part, Passage, Smell, Span
 
 
 class PassageTriples:

@@ -11,21 +11,11 @@ from typing import Literal
 
 from pyoxigraph import NamedNode
 
+from detectors.text.roles import SMELL_WORD
 from detectors.text.words import Word, fold, words
 from smellkg.graph.terms import CRM, OA, OD, RDF, RDFS, SCHEMA, SKG, TIME
 from smellkg.imports.nodes import Node
-from smellkg.records import (
-    CARRIER,
-    EVOKED,
-    SMELL_WORD,
-    SOURCE,
-    UNSCORED,
-    Mention,
-    Passage,
-    Review,
-    Smell,
-    Span,
-)
+from smellkg.records import CARRIER, EVOKED, SOURCE, UNSCORED, Mention, Passage, Review, Smell, Span
 from smellkg.texts.linking import Linker
 from smellkg.vocabulary import Vocabulary
 from smellkg.vocabulary.concepts import LANGUAGES

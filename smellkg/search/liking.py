@@ -7,7 +7,6 @@ from statistics import fmean
 
 from smellkg.records import Observation, Procedure
 
-LIKING = "liking"
 _AS_NUMBER = {"like": 1.0, "neutral": 0.0, "dislike": 0.0}
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from smellkg.search.index import Column, Index
 from smellkg.search.selection import Selection
 from smellkg.storage.database import Database
-from smellkg.storage.indexing import GRADE_STEP, TONES, UNDATED, Grade
+from smellkg.storage.indexing import LEAST_ATTESTED, TONES, UNDATED
 from smellkg.vocabulary import Vocabulary
 
 MOST_WORDS = 24
@@ -55,7 +55,7 @@ def portrait(
         index, is_work & Selection(database, index, vocabulary, "", filters).chosen
     )
     selection = Selection(database, index, vocabulary, iri, filters)
-    attested = is_work & selection.chosen & (selection.strengths >= Grade.ATTESTED * GRADE_STEP)
+    attested = is_work & selection.chosen & (selection.strengths >= LEAST_ATTESTED)
     found = _one_of_each_work(index, attested)
     of_profile, names = index.values("place")
     in_places = np.bincount(of_profile[index.profiles[found]], minlength=len(names))
@@ -81,7 +81,7 @@ def evidence_counts(index: Index) -> dict[str, dict[str, int]]:
     """For each concept, how many findings of each kind do more than mention it."""
     if ("evidence",) not in index.memory:
         counts: dict[str, dict[str, int]] = defaultdict(dict)
-        attested = index.evidence_strengths >= Grade.ATTESTED * GRADE_STEP
+        attested = index.evidence_strengths >= LEAST_ATTESTED
         for kind in ("text", "picture", "observation"):
             rows = attested & index.having("kind", kind)[index.evidence_findings]
             for concept, count in enumerate(np.bincount(index.evidence_concepts[rows]).tolist()):

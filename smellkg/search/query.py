@@ -6,7 +6,7 @@ from smellkg.search.facets import facets
 from smellkg.search.index import Column
 from smellkg.search.results import Hit, Page, Results
 from smellkg.search.selection import Selection
-from smellkg.storage.indexing import GRADE_STEP, UNDATED, Grade
+from smellkg.storage.indexing import LEAST_ATTESTED, UNDATED
 
 
 def results(selection: Selection, page: Page, similarities: Column | None = None) -> Results:
@@ -52,7 +52,7 @@ def _in_turns(selection: Selection, count: int) -> Column:
     index, positions = selection.index, selection.positions
     kinds, (languages, names) = index.values("kind")[0], index.values("language")
     groups = (kinds * len(names) + languages).astype("u2")[index.profiles[positions]]
-    attested = selection.strengths[positions] >= Grade.ATTESTED * GRADE_STEP
+    attested = selection.strengths[positions] >= LEAST_ATTESTED
     ranks = selection.ranks + (attested.astype(int) << 24)
     members = [np.flatnonzero(groups == group) for group in np.flatnonzero(np.bincount(groups))]
     leaders = [each[_best(ranks[each], count)] for each in members] or [np.zeros(0, int)]

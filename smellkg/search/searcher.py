@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from smellkg.records import Finding, Item, Observation
+from smellkg.records import LIKING, Finding, Item, Observation
 from smellkg.related import Link
 from smellkg.search import pairing, portraits, query, resemblance
 from smellkg.search.index import Column, current_index
-from smellkg.search.liking import LIKING, Liking, liking
+from smellkg.search.liking import Liking, liking
 from smellkg.search.results import Hit, Page, Results
 from smellkg.search.selection import Selection
 from smellkg.search.suggestions import Suggestion, suggestions

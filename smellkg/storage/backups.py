@@ -1,6 +1,5 @@
 """A whole collection as one ZIP file, made and restored while others use the collection."""
 
-import json
 import re
 import shutil
 import sqlite3
@@ -20,9 +19,9 @@ from smellkg.storage.folder import (
     CONCEPTS,
     DATABASE,
     FILES,
-    RELATED,
     SCRATCH,
     SETTINGS,
+    VOCABULARY_FILES,
     read_base_url,
 )
 
@@ -44,7 +43,7 @@ def write_backup(folder: Path, database: Database, archive: Path) -> None:
                 raise SmellKGError(f"no backup was made, since it would not be whole. {fault}")
             kept = files.needed_by(copy.file_digests())
         zipped.write(copy.path, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
-        small = [folder / name for name in (SETTINGS, CONCEPTS, ADOPTED, RELATED)]
+        small = [folder / name for name in (SETTINGS, *VOCABULARY_FILES)]
         for path in progress([*filter(Path.exists, small), *sorted(kept)], "Backing up", "file"):
             zipped.write(path, path.relative_to(folder).as_posix())
 
@@ -57,7 +56,7 @@ def base_url_of(archive: Path) -> str:
                 raise zipfile.BadZipFile(f"{damaged} is damaged")
             zipped.getinfo(DATABASE)
             return read_base_url(zipped.read(SETTINGS), archive)
-    except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError) as error:
         raise SmellKGError(f"{archive} is not a whole backup of a collection: {error}") from error
 
 
@@ -85,7 +84,7 @@ def restore_backup(folder: Path, database: Database, archive: Path) -> None:
                     both.write(old + b"\n" + zipped.read(name))
             with database.explained():
                 restored.connection.backup(database.connection)
-        for name in (CONCEPTS, ADOPTED, RELATED):
+        for name in VOCABULARY_FILES:
             put_back(name) if name in names else (folder / name).unlink(missing_ok=True)
 
 

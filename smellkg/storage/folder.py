@@ -17,6 +17,7 @@ LOCK = "collection.lock"
 CONCEPTS = "concepts.ttl"
 ADOPTED = "adopted.nt"  # the concepts that came with imported RDF
 RELATED = related.FILE
+VOCABULARY_FILES = (CONCEPTS, ADOPTED, RELATED)  # each exists only if it has something to say
 FILES = "files"
 SCRATCH = ".scratch-"  # begins the name of a folder that a crash may leave behind
 

@@ -45,6 +45,9 @@ class Grade(IntEnum):
     LOCATED = 3  # seen, with a box
 
 
+LEAST_ATTESTED = Grade.ATTESTED * GRADE_STEP  # below this strength, a concept is only mentioned
+
+
 class Summary(NamedTuple):
     findings: bytes
     evidence: bytes

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from detectors.text.annotations import covered
-from detectors.text.frames import SMELL_WORD, Frame
+from detectors.text.frames import Frame
+from detectors.text.roles import SMELL_WORD
 from detectors.text.words import Word
 from smellkg.records import EVOKED, SOURCE, Smell
 from smellkg.texts.lexicon import is_listed

@@ -11,8 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from smellkg import Collection, SmellKGError
-from smellkg.records import Description, Problem
-from smellkg.search.liking import LIKING
+from smellkg.records import LIKING, Description, Problem
 from smellkg.sources import Source
 
 HERE = Path(__file__).parent

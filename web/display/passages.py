@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from detectors.text.frames import SMELL_WORD
+from detectors.text.roles import SMELL_WORD
 from detectors.text.words import fold, words
 from smellkg.records import Mention, Passage, Smell, Span
 

@@ -9,8 +9,7 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from smellkg.json_output import Json, hit_json, pairing_json
-from smellkg.records import Finding, Item, Observation, Passage
-from smellkg.search.liking import LIKING
+from smellkg.records import LIKING, Finding, Item, Observation, Passage
 from smellkg.search.results import Hit
 from web import current, rdf
 from web.access import is_owner
