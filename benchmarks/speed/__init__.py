@@ -1,0 +1,1 @@
+"""Every feature beside its peer. Each module but `measuring` and `table` has `rows(bench)`."""
