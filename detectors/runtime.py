@@ -10,7 +10,8 @@ import os
 import shutil
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -36,6 +37,7 @@ Build = Callable[[], tuple["torch.nn.Module", Inputs, Inputs]]
 EXPORT_VERSION = 1  # raise it when a network's definition changes
 TOLERANCE = 0.05  # of the output's norm; bfloat16 stays well below it
 EIGHT_BIT_TOLERANCE = 0.2
+MOST_STREAMS = 8  # each holds its own buffers; with more cores, a stream gets several
 FULL_PRECISION = "full-precision"  # a file that marks a network which 16 bits would spoil
 
 log = logging.getLogger(__name__)
@@ -53,8 +55,13 @@ def cache_path(name: str, *identity: object) -> Path:
     return cache_folder() / f"{name}-{key}"
 
 
-def load(name: str, identity: object, build: Build, *, eight_bits: bool = False) -> Run:
-    """A function from the network's inputs to its output, safe to call from several threads."""
+def load(
+    name: str, identity: object, build: Build, *, eight_bits: bool = False, streams: bool = False
+) -> Run:
+    """A function from the network's inputs to its output, safe to call from several threads.
+
+    With `streams`, the cores work on separate calls: one call is slower, and `run_all` is faster.
+    """
     if has_gpu():
         return in_torch(_quietly(build)[0], "cuda")
     if eight_bits:  # unlike machines may share one cache
@@ -64,7 +71,13 @@ def load(name: str, identity: object, build: Build, *, eight_bits: bool = False)
         if not folder.exists():
             log.info("Optimising the %s for this machine. This happens once.", name)
             _export(build, folder, eight_bits)
-    return _in_openvino(folder)
+    return _in_openvino(folder, streams)
+
+
+def run_all(run: Run, batches: Iterable[Inputs]) -> Iterator[NDArray[np.float32]]:
+    """Each batch's output, in order."""
+    with ThreadPoolExecutor(1 if has_gpu() else MOST_STREAMS) as pool:
+        yield from pool.map(lambda inputs: run(*inputs), batches)
 
 
 @cache
@@ -108,14 +121,24 @@ def _openvino() -> ModuleType:
     return openvino  # type: ignore[no-any-return]
 
 
-def _in_openvino(folder: Path) -> Run:
+def _in_openvino(folder: Path, streams: bool = False) -> Run:
     options = {"EXECUTION_MODE_HINT": "ACCURACY"} if (folder / FULL_PRECISION).exists() else {}
+    if streams:
+        options["NUM_STREAMS"] = str(min(_cores(), MOST_STREAMS))
     compiled = _openvino().Core().compile_model(folder / "network.xml", "CPU", options)
 
     def run(*inputs: NDArray[Any]) -> NDArray[np.float32]:
-        return np.asarray(compiled.create_infer_request().infer(inputs)[0], np.float32)
+        request = compiled.create_infer_request()
+        request.start_async(inputs)  # unlike `infer`, this waits for whichever stream is free
+        request.wait()
+        return np.array(request.get_output_tensor().data, np.float32)
 
     return run
+
+
+def _cores() -> int:
+    """Those that this process may use."""
+    return int(_openvino().Core().get_property("CPU", "RANGE_FOR_STREAMS")[1])
 
 
 def _export(build: Build, folder: Path, eight_bits: bool) -> None:

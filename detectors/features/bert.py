@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors import hub, runtime
-from detectors.text.pieces import Splitter, Window, batched, padded
+from detectors.text.pieces import Splitter, Window, outputs, padded
 from detectors.text.settings import MULTILINGUAL_BERT
 from detectors.text.words import Word, words
 
@@ -19,11 +19,10 @@ if TYPE_CHECKING:
 class Bert:
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """(texts, 768): the last layer's mean over each text's pieces, however many they are."""
-        outputs: list[list[NDArray[np.float32]]] = [[] for _ in texts]
-        for batch in batched(self._windows(texts)):
-            for window, output in zip(batch, self._run(*padded(batch)), strict=True):
-                outputs[window.sentence].append(output[1 : len(window.ids) - 1])
-        return np.stack([np.concatenate(each).mean(axis=0) for each in outputs])
+        pieces: list[list[NDArray[np.float32]]] = [[] for _ in texts]
+        for window, output in outputs(self._run, self._windows(texts)):
+            pieces[window.sentence].append(output[1:-1])
+        return np.stack([np.concatenate(each).mean(axis=0) for each in pieces])
 
     def _windows(self, texts: Sequence[str]) -> list[Window]:
         # The full stop stands in for a text of nothing that the tokenizer keeps.
@@ -37,7 +36,8 @@ class Bert:
 
     @cached_property
     def _run(self) -> runtime.Run:
-        return runtime.load("word-encoder", hub.revision(MULTILINGUAL_BERT), self._build)
+        revision = hub.revision(MULTILINGUAL_BERT)
+        return runtime.load("word-encoder", revision, self._build, streams=True)
 
     def _build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.features.networks import BertNetwork

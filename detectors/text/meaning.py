@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from detectors import hub, runtime
-from detectors.text.pieces import Window, batched, padded
+from detectors.text.pieces import Window, outputs, padded
 
 if TYPE_CHECKING:
     import torch
@@ -24,10 +24,8 @@ class SentenceEncoder:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """(texts, width), each of unit length: the mean over the text's pieces."""
-        means = {}
-        for batch in batched(self._windows(texts)):
-            for window, output in zip(batch, self._run(*padded(batch)), strict=True):
-                means[window.sentence] = output[: len(window.ids)].mean(axis=0)
+        rows = outputs(self._run, self._windows(texts))
+        means = {window.sentence: output.mean(axis=0) for window, output in rows}
         vectors: NDArray[np.float32] = np.stack([means[index] for index in range(len(texts))])
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
@@ -45,7 +43,7 @@ class SentenceEncoder:
 
     @cached_property
     def _run(self) -> runtime.Run:
-        return runtime.load("sentence-encoder", hub.revision(self.name), self._build)
+        return runtime.load("sentence-encoder", hub.revision(self.name), self._build, streams=True)
 
     def _build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.features.networks import BertNetwork

@@ -1,6 +1,6 @@
 """Sentences as the subword pieces that a transformer reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,12 +8,25 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from detectors import hub
+from detectors import hub, runtime
 from detectors.text.words import Word, words
 
 WINDOW_PIECES = 256
 OVERLAP_PIECES = 48
 BATCH_PIECES = 768
+
+# Model-written. They show an export which channels run high, and the first three check it.
+EXAMPLES = (
+    "It stinks.",
+    "The room smelled of lemon.",
+    "Die Rose duftet süß im Garten.",
+    "The whole inn reeked of ale, tobacco smoke and the damp wool of their coats.",
+    "Aus der Gosse der Stadt stieg damals (1784) ein übler Gestank.",
+    "Une odeur de cuir et d'encens flottait dans l'église ; personne ne disait mot.",
+    "« Che puzza di pesce! » gridò la vecchia, e chiuse la finestra.",
+    "De geur van verse koffie en kaneel hing in het huis aan de Herengracht.",
+    "Ali je iz kuhinje dišalo po kruhu, ko je na dvorišču smrdel gnoj?",
+)
 
 Padded = tuple[NDArray[np.int64], NDArray[np.int64]]
 
@@ -51,15 +64,24 @@ class Splitter:
 
     def examples(self) -> tuple[Padded, Padded]:
         """Two batches of different shapes, to export a network with."""
-        texts = ["It stinks.", "The room smelled of lemon.", "Die Rose duftet süß im Garten."]
-        windows = list(self.windows([words(text) for text in texts]))
-        return padded(windows[:2]), padded(windows)
+        windows = list(self.windows([words(text) for text in EXAMPLES]))
+        return padded(windows[3:]), padded(windows[:3])
 
 
 @lru_cache(maxsize=2)
 def splitter_of(model: str) -> Splitter:
     """One for all the networks on a base model, since it is slow to load."""
     return Splitter(model)
+
+
+def outputs(
+    run: runtime.Run, windows: Iterable[Window]
+) -> Iterator[tuple[Window, NDArray[np.float32]]]:
+    """Each window, in any order, with a network's output for each of its pieces."""
+    batches = batched(list(windows))[::-1]  # the longest first, so that the cores finish together
+    for batch, output in zip(batches, runtime.run_all(run, map(padded, batches)), strict=True):
+        for window, rows in zip(batch, output, strict=True):
+            yield window, rows[: len(window.ids)]
 
 
 def batched(windows: Sequence[Window]) -> list[list[Window]]:

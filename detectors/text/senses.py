@@ -15,7 +15,7 @@ from safetensors.numpy import load_file
 
 from detectors import hub, runtime, saved
 from detectors.text.annotations import covered
-from detectors.text.pieces import batched, padded, splitter_of
+from detectors.text.pieces import outputs, splitter_of
 from detectors.text.words import Span, Word
 
 if TYPE_CHECKING:
@@ -53,15 +53,15 @@ class WordEncoder:
         """(uses, size): the mean over the pieces of each one's words."""
         contexts, places = zip(*(use.in_context(CONTEXT) for use in uses), strict=True)
         vectors: list[list[NDArray[np.float32]]] = [[] for _ in uses]
-        for batch in batched(list(splitter_of(self.base).windows(contexts))):
-            for window, hidden in zip(batch, self._run(*padded(batch)), strict=True):
-                asked = (at for word, at in window.pieces() if word in places[window.sentence])
-                vectors[window.sentence] += [hidden[at].copy() for at in asked]
+        for window, hidden in outputs(self._run, splitter_of(self.base).windows(contexts)):
+            asked = (at for word, at in window.pieces() if word in places[window.sentence])
+            vectors[window.sentence] += [hidden[at].copy() for at in asked]
         return np.stack([np.concatenate(each).mean(axis=0) for each in vectors])
 
     @cached_property
     def _run(self) -> runtime.Run:
-        return runtime.load("sense check", (hub.revision(self.base), LAYERS), self._build)
+        identity = hub.revision(self.base), LAYERS
+        return runtime.load("sense-checker", identity, self._build, eight_bits=True, streams=True)
 
     def _build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.text.network import MeanOfLayers

@@ -11,7 +11,7 @@ from detectors import hub, runtime, saved
 from detectors.text.annotations import covered
 from detectors.text.cues import Cues
 from detectors.text.frames import KEY, Frame, decode
-from detectors.text.pieces import batched, padded, splitter_of
+from detectors.text.pieces import outputs, splitter_of
 from detectors.text.roles import SMELL_WORD
 from detectors.text.settings import TaggerSettings
 from detectors.text.words import Word
@@ -45,14 +45,14 @@ class Tagger:
         # A word that the tokenizer drops, such as a control character, keeps these low scores.
         logits = [np.full((len(sentence), KEY.stop), -9, np.float32) for sentence in sentences]
         contexts = [np.zeros(len(sentence), int) for sentence in sentences]
-        for batch in batched(list(splitter_of(self.settings.base).windows(sentences))):
-            for window, output in zip(batch, self.run(*padded(batch)), strict=True):
-                # Of two windows that share a word, trust the one that shows more around it.
-                indexes, pieces = np.array([window.words, window.first_pieces], int)
-                context = np.minimum(pieces, len(window.ids) - pieces)
-                better = context > contexts[window.sentence][indexes]
-                contexts[window.sentence][indexes[better]] = context[better]
-                logits[window.sentence][indexes[better]] = output[pieces[better]]
+        windows = splitter_of(self.settings.base).windows(sentences)
+        for window, output in outputs(self.run, windows):
+            # Of two windows that share a word, trust the one that shows more around it.
+            indexes, pieces = np.array([window.words, window.first_pieces], int)
+            context = np.minimum(pieces, len(window.ids) - pieces)
+            better = context > contexts[window.sentence][indexes]
+            contexts[window.sentence][indexes[better]] = context[better]
+            logits[window.sentence][indexes[better]] = output[pieces[better]]
         return [
             [frame for frame in decode(sentence, scores) if self._is_credible(frame, sentence)]
             for sentence, scores in zip(sentences, logits, strict=True)
@@ -68,7 +68,8 @@ class Tagger:
 
     @cached_property
     def run(self) -> runtime.Run:
-        return runtime.load("tagger", (self.version, hub.revision(self.settings.base)), self.build)
+        identity = self.version, hub.revision(self.settings.base)
+        return runtime.load("tagger", identity, self.build, eight_bits=True, streams=True)
 
     def build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.text.network import TaggerNetwork

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
@@ -45,11 +46,11 @@ class Reader:
         passages: list[list[Passage]] = [[] for _ in texts]
         remaining = _sentences(texts)
         while chunk := list(islice(remaining, SENTENCES_AT_ONCE)):
-            tagged = self.tagger.tag([sentence.words for sentence in chunk])
-            linked = [
-                Linked(each.words, frames, list(self._linker(each.language).link(each.words)))
-                for each, frames in zip(chunk, tagged, strict=True)
-            ]
+            with ThreadPoolExecutor(1) as beside:  # linking is Python, and would leave cores idle
+                tagging = beside.submit(self.tagger.tag, [each.words for each in chunk])
+                candidates = [list(self._linker(each.language).link(each.words)) for each in chunk]
+            tagged = tagging.result()
+            linked = list(map(Linked, (each.words for each in chunk), tagged, candidates))
             named = check_senses(linked, self._vocabulary, self.sense_check)
             for sentence, frames, mentions in zip(chunk, tagged, named, strict=True):
                 if frames or mentions:
