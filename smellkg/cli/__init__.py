@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 
 import click
 
-from smellkg.cli import analyse, ask, copies, keep, musti, sense, server, train
+from smellkg.cli import analyse, ask, copies, keep, models, musti, sense, server, train
 from smellkg.errors import USER_ERRORS, one_line
 
 
@@ -27,7 +27,10 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="smellkg")
 def main() -> None:
-    """Find the same smells in texts, pictures and sensor recordings."""
+    """Find the same smells in texts, pictures and sensor recordings.
+
+    Example: smellkg demo
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would redirect in its legacy code page
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     progress = logging.getLogger("detectors")
@@ -41,7 +44,7 @@ for command in (
     *(ask.search, ask.sparql, server.server),
     *(copies.export, copies.backup, copies.restore),
     *(analyse.read, analyse.detect, analyse.match),
-    *(musti.musti, sense.sense, train.train),
+    *(musti.musti, sense.sense, train.train, models.models),
 ):
     main.add_command(command)
 for entry_point in entry_points(group="smellkg.commands"):
