@@ -3,6 +3,7 @@ from click.testing import CliRunner
 from smellkg import Collection
 from smellkg.cli import main
 from smellkg.vocabulary.concepts import LANGUAGES
+from tests.written import measured
 from web.app import create_app
 
 
@@ -30,6 +31,16 @@ def test_the_demo_opens_on_coffee_in_a_folder_of_its_own(tmp_path, monkeypatch):
     built = collection.database.state()
     assert runner.invoke(main, ["demo", "--no-serve"]).exit_code == 0
     assert collection.database.state() == built
+
+
+def test_a_demo_that_fails_halfway_leaves_no_collection(smellkg, tmp_path, monkeypatch):
+    def fill_the_disk(collection, *_):
+        collection.attach([measured("coffee")])
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Collection, "add_sources", fill_the_disk)
+    assert "No space" in smellkg("demo", "--no-serve", "-c", tmp_path / "demo", fails=True).stderr
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_demo_leaves_a_users_collection_alone(collection):

@@ -3,6 +3,7 @@
 Only the inputs are made up. What the site shows of them is what the models found.
 """
 
+import shutil
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -10,40 +11,56 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from detectors import hub
 from smellkg import Collection, SmellKGError
-from smellkg.records import LIKING, Description, Problem
+from smellkg.records import Description, Problem
 from smellkg.sources import Source
 
 HERE = Path(__file__).parent
 DRINKS = ("coffee", "tea", "wine", "beer")
 NEW_RECORDINGS = 2  # of each drink
+FINISHED = "demo finished"  # a setting of the collection
 
 
 def build_demo(
     folder: Path, say: Callable[[str], None], on_problem: Callable[[Problem], None]
 ) -> Collection:
     """Make the collection, or bring it up to date. Somebody's own collection is refused."""
+    is_new = not folder.exists()
     collection = Collection.create(folder)
-    items = collection.items()
-    if not all(item.description.sample for item in items):
+    if not all(item.description.sample for item in collection.items()):
         raise SmellKGError(
             f"{folder} is a collection of your own. Show it with `smellkg serve -c`, "
             "or give the demo a new folder."
         )
-    if not items:
-        say("Reading the sample texts and pictures. The first run downloads the models.")
+    try:
+        _fill(collection, say, on_problem)
+    except BaseException:
+        if is_new:  # `serve` would show a part of the samples as if it were all
+            collection.database.connection.close()
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    say(f"The samples are in {folder}.")
+    return collection
+
+
+def _fill(
+    collection: Collection, say: Callable[[str], None], on_problem: Callable[[Problem], None]
+) -> None:
+    """Each step can be done again, so this also finishes a run that was killed."""
+    from smellkg.observations import simulated_likings
+
+    hub.download_all()
+    if is_unfinished := not collection.database.setting(FINISHED):
+        say("Reading the sample texts and pictures.")
     collection.add_sources(_sources(), on_problem)
-    if not any(item.kind == "observation" for item in items):
+    if is_unfinished:
         say("Training and scoring an e-nose model on a simulated study.")
         _measure(collection, on_problem)
-    if not collection.search("", {"property": LIKING}, limit=0).total:
-        from smellkg.observations import simulated_likings
-
         say("Predicting what a simulated panel likes, from its EEG and an e-nose.")
         collection.attach(simulated_likings(DRINKS, collection.vocabulary, collection.pseudonym))
     collection.embed()
-    say(f"The samples are in {folder}.")
-    return collection
+    collection.database.set_setting(FINISHED, "yes")
 
 
 def _sources() -> Iterator[Source]:
