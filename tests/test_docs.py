@@ -1,4 +1,6 @@
 import re
+import shlex
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -10,18 +12,46 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("detectors/weights/*/*.md")]
 
 
-def commands(group=main, prefix=""):
-    for name, command in group.commands.items():
-        if isinstance(command, click.Group):
-            yield from commands(command, f"{prefix}{name} ")
-        else:
-            yield pytest.param(prefix + name, command, id=prefix + name)
+def commands(command=main, name="smellkg"):
+    yield pytest.param(name, command, id=name)
+    for part, each in getattr(command, "commands", {}).items():
+        yield from commands(each, f"{name} {part}")
+
+
+def examples(text):
+    """The arguments of each line that runs smellkg, as far as a redirection or a comment."""
+    for line in re.findall(r"^\s*(?:Example: )?smellkg (.*)", text.replace("\\\n", " "), re.M):
+        yield list(
+            takewhile(lambda word: word not in ("|", ">", "&&"), shlex.split(line, comments=True))
+        )
+
+
+@pytest.fixture
+def parse(monkeypatch):
+    """Gives the command that the arguments would run, or raises. Their files need not exist."""
+    monkeypatch.setattr(click.Path, "convert", lambda self, value, *_: Path(value))
+
+    def parse(arguments):
+        command = main
+        while isinstance(command, click.Group):
+            command, arguments = command.commands[arguments[0]], arguments[1:]
+        return command.make_context(command.name, arguments).command
+
+    return parse
 
 
 @pytest.mark.parametrize(("name", "command"), list(commands()))
-def test_every_command_is_in_the_manual_and_has_an_example(name, command):
-    assert any(f"smellkg {name}" in page.read_text("utf-8") for page in PAGES)
-    assert f"smellkg {name}" in command.help
+def test_every_command_is_in_the_manual_and_has_an_example_that_parses(name, command, parse):
+    assert any(name in page.read_text("utf-8") for page in PAGES)
+    shown = [parse(arguments) for arguments in examples(command.help)]
+    assert command in shown or isinstance(command, click.Group)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_commands_parse(page, parse):
+    for block in re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.S):
+        for arguments in examples(block):
+            parse(arguments)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
