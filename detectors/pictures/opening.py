@@ -13,7 +13,7 @@ from detectors.errors import DetectorError
 MAX_PIXELS = 400_000_000
 WORKING_SIZE = 1600
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
-SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp")
+SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp")
 
 _PHOTOMETRIC = ExifTags.Base.PhotometricInterpretation
 _UPRIGHT = {

@@ -9,6 +9,8 @@ from detectors.errors import DetectorError
 from detectors.text.roles import ROLES
 from detectors.text.words import Span, Word
 
+MAX_MEGABYTES = 200
+
 
 @dataclass(frozen=True)
 class Annotated:
@@ -29,12 +31,16 @@ class Annotated:
 
 
 def read_annotations(path: Path) -> list[Annotated]:
+    """A bad line refuses the file, since training without it would give another model unasked."""
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
+        raise DetectorError(f"{path}: is larger than the limit of {MAX_MEGABYTES} MB; split it")
     annotated = []
+    decoder = msgspec.json.Decoder(Annotated, strict=False)  # an offset may be 4.0 or "4"
     for number, line in enumerate(path.read_bytes().splitlines(), start=1):
         try:
             if line.strip():
-                annotated.append(msgspec.json.decode(line.decode("utf-8-sig"), type=Annotated))
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                annotated.append(decoder.decode(line.decode("utf-8-sig")))
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise DetectorError(f"{path}, line {number}: {error}") from error
     if not any(sentence.frames for sentence in annotated):
         raise DetectorError(f"{path}: no sentence has a frame")

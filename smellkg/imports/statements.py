@@ -1,53 +1,28 @@
 """An RDF file as plain quads that any store takes, and that are the same each time it is read."""
 
-import gzip
 import hashlib
-import zlib
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, parse
+from pyoxigraph import BlankNode, NamedNode, Quad, Triple
 
 from smellkg.errors import SmellKGError
 from smellkg.graph.terms import RDF, about, below
-from smellkg.sources.source import Source, rdf_suffix
+from smellkg.sources.rdf import read_quads
+from smellkg.sources.source import Source, naming
 
-MAX_BYTES = 20 * 2**30  # of one file, once unpacked
 MAX_NESTING = 8  # of statements about statements
-
-# Turtle holds N-Triples, and also reads the `<< >>` that RDF-star was first written with.
-_SYNTAXES = {".nt": RdfFormat.TURTLE, ".owl": RdfFormat.RDF_XML}
-_NO_CONTEXT = "names a JSON-LD context elsewhere, which is never fetched; put it into the file"
-_MARK = b"\xef\xbb\xbf"
 
 
 def read_triples(source: Source, digest: str, base_url: str) -> Iterator[Triple]:
     """The union of the file's graphs. `digest` is of its content, and names its blank nodes."""
-    suffix = rdf_suffix(source.path)
-    syntax = _SYNTAXES.get(suffix) or RdfFormat.from_extension(suffix[1:])
-    names = below(base_url, ".well-known", "genid").value
-    try:
-        with _opened(source.path) as file:
-            quads = parse(file, syntax, base_iri=f"{names}/{digest[:16]}/")
-            count = 0
-            for count, triple in enumerate(_plain(quads, names, digest[:16]), start=1):
-                if not count % 100_000 and file.tell() > MAX_BYTES:
-                    raise SyntaxError(f"it is over {MAX_BYTES >> 30} GB; split it")
-                yield triple
-            if not count:
-                raise SyntaxError("holds no RDF statements")
-    except MemoryError as error:  # which is how the parser refuses a token
-        raise SmellKGError(f"{source.location}: has a term of over 16 MB") from error
-    except (SyntaxError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        cause = _NO_CONTEXT if "LoadDocumentCallback" in str(error) else error
-        raise SmellKGError(f"{source.location}: {cause}") from error
-
-
-def _opened(path: Path) -> IO[bytes]:
-    file: Any = gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")  # noqa: SIM115
-    file.seek(len(_MARK) if file.read(len(_MARK)) == _MARK else 0)
-    return file  # type: ignore[no-any-return]
+    names, scope = below(base_url, ".well-known", "genid").value, digest[:16]
+    with naming(source.location):
+        triples = _plain(read_quads(source.path, f"{names}/{scope}/"), names, scope)
+        if (first := next(triples, None)) is None:
+            raise SmellKGError("holds no RDF statements")
+        yield first
+        yield from triples
 
 
 def _plain(quads: Iterable[Quad], names: str, scope: str) -> Iterator[Triple]:
@@ -57,7 +32,7 @@ def _plain(quads: Iterable[Quad], names: str, scope: str) -> Iterator[Triple]:
     def reify(statement: Triple, node: NamedNode | None, depth: int) -> Iterator[Triple]:
         """Its first triple has the statement's node as subject."""
         if depth > MAX_NESTING:
-            raise SyntaxError(f"its statements about statements nest over {MAX_NESTING} deep")
+            raise SmellKGError(f"its statements about statements nest over {MAX_NESTING} deep")
         value: Any
         subject, predicate, value = statement
         inner = list(reify(value, None, depth + 1)) if isinstance(value, Triple) else []

@@ -1,6 +1,7 @@
 """MUSTI's JSON files: pairs of a text and a picture, with or without their labels."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -13,10 +14,13 @@ from detectors.text.words import in_modern_type
 from sensing.tables import read_text
 from smellkg.errors import SmellKGError
 from smellkg.sources.descriptions import describe_fields
-from smellkg.sources.source import printable
+from smellkg.sources.source import naming, printable, too_large
 from smellkg.storage.files import written_whole
 
 FORMAT = 1
+MAX_MEGABYTES = 200
+MAX_PAIRS = 200_000
+MAX_LANGUAGES = 100  # each is scored by itself
 RUN = "smellkg"  # the key of all that we add to a file, so that its pairs stay as MUSTI has them
 VERDICTS = {"YES": True, "NO": False}
 
@@ -64,24 +68,9 @@ class _Run(msgspec.Struct):
 
 
 def read_pairs(path: Path) -> PairsFile:
-    try:
-        document = json.loads(read_text(path))  # unlike stricter parsers, it takes pandas' NaN
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise SmellKGError(f"{path}: not JSON: {error}") from error
-    rows = document.get("pairs") if isinstance(document, dict) else None
-    if not isinstance(rows, list) or not rows:
-        raise SmellKGError(f'{path}: has no pairs; MUSTI\'s format is {{"pairs": [{{"id": ...}}]}}')
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, dict) or not isinstance(row.get("id"), str | int):
-            raise SmellKGError(f"{path}: pair number {number} has no id")
-    try:
-        details = msgspec.convert(document.get(RUN, {}), _Run).answers
-    except msgspec.ValidationError as error:
-        raise SmellKGError(f"{path}: its record of the run is damaged: {error}") from error
-    pairs = [_pair(row, details) for row in rows]
-    if repeated := [id for id, count in Counter(p.id for p in pairs).items() if count > 1]:
-        raise SmellKGError(f"{path}: an id is used twice, by {listed(repeated)}")
-    return PairsFile(path, pairs, document)
+    with naming(path):
+        document = _document(path)
+        return PairsFile(path, _pairs(document), document)
 
 
 def write_answers(
@@ -113,6 +102,37 @@ def listed(ids: Collection[str]) -> str:
     return f"{len(ids)} pairs: {first}{'...' if len(ids) > 5 else ''}"
 
 
+def _document(path: Path) -> Any:
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
+        raise too_large(MAX_MEGABYTES)
+    text = read_text(path)
+    try:
+        return json.loads(text)  # unlike stricter parsers, it takes pandas' NaN
+    except (ValueError, RecursionError) as error:
+        raise SmellKGError(f"not JSON: {error}") from error
+
+
+def _pairs(document: Any) -> list[Pair]:
+    rows = document.get("pairs") if isinstance(document, dict) else None
+    if not isinstance(rows, list) or not rows:
+        raise SmellKGError('has no pairs; MUSTI\'s format is {"pairs": [{"id": ...}]}')
+    if len(rows) > MAX_PAIRS:
+        raise SmellKGError(f"has more than the limit of {MAX_PAIRS:,} pairs; split it")
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict) or not isinstance(row.get("id"), str | int):
+            raise SmellKGError(f"pair number {number} has no id")
+    try:
+        details = msgspec.convert(document.get(RUN, {}), _Run).answers
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise SmellKGError(f"its record of the run is damaged: {error}") from error
+    pairs = [_pair(row, details) for row in rows]
+    if repeated := [id for id, count in Counter(p.id for p in pairs).items() if count > 1]:
+        raise SmellKGError(f"an id is used twice, by {listed(repeated)}")
+    if len({pair.language for pair in pairs}) > MAX_LANGUAGES:
+        raise SmellKGError(f"its pairs name more than the limit of {MAX_LANGUAGES} languages")
+    return pairs
+
+
 def _pair(row: dict[str, Any], details: dict[str, _Detail]) -> Pair:
     def field(name: str) -> str | None:
         value = row.get(name)
@@ -131,7 +151,7 @@ def _pair(row: dict[str, Any], details: dict[str, _Detail]) -> Pair:
 
 
 def _words(labels: object) -> tuple[str, ...]:
-    if isinstance(labels, str):
-        labels = labels.split(",")
+    if isinstance(labels, str):  # typed, or a list that has been through a CSV file
+        labels = [word.strip(" []'\"") for word in re.split("[,;]", labels)]
     words = labels if isinstance(labels, list) else []
-    return tuple(printable(each) for each in words if isinstance(each, str))
+    return tuple(printable(each) for each in words if isinstance(each, str) and each)

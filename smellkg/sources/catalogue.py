@@ -11,25 +11,20 @@ from urllib.parse import unquote
 from sensing.tables import read_table
 from smellkg.errors import SmellKGError
 from smellkg.records import Description, Problem
-from smellkg.sources.descriptions import (
-    LABELS,
-    describe,
-    find_column,
-    is_web_address,
-    spellings,
-    tidy,
-    without_id,
-)
+from smellkg.sources.descriptions import LABELS, describe, is_web_address, tidy, without_id
+from smellkg.sources.labels import find_column, spellings
 from smellkg.sources.source import kind_of
 
 _FILE_LABELS = [
-    *("file", "file name", "filename", "path", "file path", "filepath", "relative path"),
+    *("file", "file name", "path", "file path", "relative path"),
     *("image", "image file", "image name", "picture", "datei", "dateiname", "fichier"),
     *("nom du fichier", "nome file", "bestand", "bestandsnaam", "datoteka"),
 ]
 # With no column for the file, files are often called after one of these.
 _KEY_LABELS = [*_FILE_LABELS, *LABELS["catalogue_id"], "name", "document", "image url", "url"]
 _NAMES_SHOWN = 5
+_NAME_SHOWN = 200  # characters
+_LONGEST_KEY = 4096  # characters; no path is longer
 
 Steps = tuple[str, ...]  # the folders and name of a path, in lower case
 
@@ -47,12 +42,10 @@ class Catalogue:
             raise SmellKGError(
                 f"{path}: has no column called 'file', only {_some(map(repr, rows[0]))}"
             )
-        self._rows: dict[str, list[Description]] = defaultdict(list)
+        self._rows: dict[str, list[dict[str, str]]] = defaultdict(list)
         names_file = find_column([column], _FILE_LABELS)
         for row in rows:
-            key = row.pop(column) if names_file else row[column]
-            if (description := describe(row)) not in self._rows[key]:
-                self._rows[key].append(description)
+            self._rows[row.pop(column) if names_file else row[column]].append(row)
 
     def join(self, locations: Iterable[str]) -> tuple[dict[str, Description], list[Problem]]:
         """The description for each full path or URL that has one, and what could not be joined."""
@@ -76,9 +69,10 @@ class Catalogue:
         ]
         descriptions = {}
         for location, keys in claims.items():
-            closest = [key for key in keys if keys[key] == max(keys.values())]
-            unmatched += [key for key in keys if key not in closest]
-            first, *others = (row for key in closest for row in self._rows[key])
+            best = max(keys.values())
+            closest = [key for key in keys if keys[key] == best]
+            unmatched += [key for key in keys if keys[key] != best]
+            first, *others = (describe(row) for key in closest for row in self._rows[key])
             if all(other == first for other in others):
                 descriptions[location] = first
             else:
@@ -105,7 +99,7 @@ def _index(locations: Iterable[str]) -> dict[Steps, list[str]]:
     """The locations under each ending of their path, with and without the suffix."""
     index = defaultdict(list)
     for location in dict.fromkeys(locations):
-        steps = _steps(location)
+        steps = _steps(location) or ("",)
         for name in {steps[-1], tidy(PurePosixPath(steps[-1]).stem)}:
             for start in range(len(steps)):
                 index[(*steps[start:-1], name)].append(location)
@@ -125,7 +119,7 @@ def _closest(key: str, folder: Path, index: dict[Steps, list[str]]) -> tuple[int
 def _readings(key: str, folder: Path) -> Iterator[tuple[int, Steps]]:
     """The paths that a key may stand for, each with its rank, the likeliest first."""
     steps = _steps(key)
-    if not steps:
+    if not steps or len(key) > _LONGEST_KEY:
         return
     has_suffix = kind_of(PurePosixPath(steps[-1])) is not None
     rank = 2 if has_suffix else 0
@@ -151,5 +145,5 @@ def _steps(location: str) -> Steps:
 
 
 def _some(names: Iterable[str]) -> str:
-    listed = list(map(tidy, names))
+    listed = [tidy(name[:_NAME_SHOWN]) for name in names]
     return ", ".join(listed[:_NAMES_SHOWN]) + ("..." if len(listed) > _NAMES_SHOWN else "")

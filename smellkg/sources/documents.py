@@ -16,6 +16,7 @@ from smellkg.sources.source import (
     TEI_SUFFIXES,
     Document,
     Source,
+    too_large,
 )
 
 MAX_MEGABYTES = 200
@@ -23,14 +24,19 @@ MAX_ILLUSTRATED_MEGABYTES = 2000  # the pictures in these formats are never unpa
 _ILLUSTRATED_SUFFIXES = frozenset({".pdf", ".docx", ".epub"})
 
 
-def read_documents(source: Source) -> list[Document]:
-    """The file's text, or one text for each of its rows."""
+def read_documents(source: Source, *, keep_faulty: bool = False) -> list[Document]:
+    """The file's text, or one text for each of its rows.
+
+    A row that cannot be read is an error, unless the caller takes it with its `fault` to report.
+    """
     try:
         documents = _read(source.path)
     except USER_ERRORS as error:
         cause = one_line(error).removeprefix(f"{source.path}: ")
-        is_download = "://" in source.origin
-        raise SmellKGError(f"{source.origin if is_download else source.path}: {cause}") from error
+        raise SmellKGError(f"{source.location}: {cause}") from error
+    faults = [document.fault for document in documents if document.fault]
+    if faults and (len(faults) == len(documents) or not keep_faulty):
+        raise SmellKGError(f"{source.location}: {faults[0]}")
     return [_with_catalogue(document, source.description) for document in documents]
 
 
@@ -45,7 +51,7 @@ def _read(path: Path) -> list[Document]:
     suffix, size = path.suffix.lower(), path.stat().st_size
     limit = MAX_ILLUSTRATED_MEGABYTES if suffix in _ILLUSTRATED_SUFFIXES else MAX_MEGABYTES
     if size > limit * 10**6:
-        raise SmellKGError(f"is larger than the limit of {limit} MB; split it")
+        raise too_large(limit)
     if size == 0:
         raise SmellKGError("is empty")
     if suffix in TABLE_SUFFIXES:
@@ -65,12 +71,20 @@ def _read_whole(path: Path, suffix: str) -> Document:
         from smellkg.sources.pdf import read_pdf
 
         return read_pdf(path)
-    if suffix in HTML_SUFFIXES | TEI_SUFFIXES:
-        from smellkg.sources.markup import read_html, read_tei
+    if suffix in HTML_SUFFIXES:
+        from smellkg.sources.web_pages import read_html
 
-        return read_html(path) if suffix in HTML_SUFFIXES else read_tei(path)
-    if suffix in (".docx", ".epub"):
-        from smellkg.sources.archives import read_docx, read_epub
+        return read_html(path)
+    if suffix in TEI_SUFFIXES:
+        from smellkg.sources.tei import read_tei
 
-        return read_docx(path) if suffix == ".docx" else read_epub(path)
+        return read_tei(path)
+    if suffix == ".docx":
+        from smellkg.sources.word import read_docx
+
+        return read_docx(path)
+    if suffix == ".epub":
+        from smellkg.sources.epub import read_epub
+
+        return read_epub(path)
     raise SmellKGError("is not a text")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from smellkg.errors import USER_ERRORS, one_line
+from smellkg.errors import USER_ERRORS, SmellKGError, one_line
 from smellkg.records import Description, Problem
 from smellkg.sources.catalogue import Catalogue
 from smellkg.sources.descriptions import filled, is_web_address
@@ -14,6 +14,7 @@ from smellkg.sources.remote import remote_sources
 from smellkg.sources.source import TABLE_SUFFIXES, UNSUPPORTED, Source, kind_of
 from smellkg.storage.folder import SETTINGS
 
+MAX_DEPTH = 100  # of folders in folders
 _SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
 
 
@@ -103,10 +104,12 @@ class _Listing:
         if not self._walk(folder):
             self.problems.append(Problem(f"{folder}: holds no texts or pictures to add", False))
 
-    def _walk(self, folder: Path) -> bool:
+    def _walk(self, folder: Path, depth: int = 0) -> bool:
         """List a folder, and say whether it holds anything."""
         if folder.resolve() in self.folders:  # named twice
             return True
+        if depth > MAX_DEPTH:
+            raise SmellKGError(f"{folder}: lies more than the limit of {MAX_DEPTH} folders deep")
         if (folder / SETTINGS).exists():
             return False
         self.folders.add(folder.resolve())
@@ -119,7 +122,7 @@ class _Listing:
                 if path.is_dir() and path.is_symlink():
                     self.problems.append(Problem(f"{path}: is a link; name it to add it", False))
                 elif path.is_dir():
-                    holds_any |= self._walk(path)
+                    holds_any |= self._walk(path, depth + 1)
                 elif kind_of(path) is None:
                     self.problems.append(Problem(f"{path}: {UNSUPPORTED}", failed=False))
                 elif not self._is_catalogue(path):

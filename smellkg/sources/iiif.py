@@ -8,10 +8,12 @@ from typing import Any
 from smellkg.errors import SmellKGError
 from smellkg.records import Description
 from smellkg.sources.descriptions import describe, describe_fields, filled, without_id
-from smellkg.sources.source import printable
+from smellkg.sources.source import naming, printable, too_large
 
 MAX_MEGABYTES = 50
 MAX_CANVASES = 10_000
+MAX_METADATA = 500  # entries of a manifest or a canvas
+_LONGEST_TITLE = 1000  # characters; each canvas repeats it
 
 Node = dict[str, Any]
 
@@ -33,28 +35,29 @@ def is_manifest(path: Path) -> bool:
 
 
 def read_manifest(path: Path, name: str) -> list[Canvas]:
-    if path.stat().st_size > MAX_MEGABYTES * 10**6:
-        raise SmellKGError(f"{name}: is larger than the limit of {MAX_MEGABYTES} MB for a manifest")
-    try:
-        return _canvases(json.loads(path.read_bytes()), name)
-    except SmellKGError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise SmellKGError(f"{name}: is a damaged manifest ({error})") from error
+    with naming(name):
+        if path.stat().st_size > MAX_MEGABYTES * 10**6:
+            raise too_large(MAX_MEGABYTES)
+        try:
+            return _canvases(json.loads(path.read_bytes()))
+        except SmellKGError:
+            raise
+        except (ValueError, RecursionError) as error:
+            raise SmellKGError(f"is a damaged manifest ({error})") from error
 
 
-def _canvases(manifest: Node, name: str) -> list[Canvas]:
+def _canvases(manifest: Node) -> list[Canvas]:
     if _type(manifest) == "Collection":
-        raise SmellKGError(f"{name}: is a IIIF collection; name the manifests in it")
+        raise SmellKGError("is a IIIF collection; name the manifests in it")
     # Further sequences give the same canvases in another order.
     sequence = next(iter(_nodes(manifest, "sequences")), manifest)
     canvases = _nodes(sequence, "canvases", "items")
     if not canvases:
-        raise SmellKGError(f"{name}: is a manifest with no canvases")
+        raise SmellKGError("is a manifest with no canvases")
     if len(canvases) > MAX_CANVASES:
-        raise SmellKGError(f"{name}: has more than the limit of {MAX_CANVASES} canvases")
+        raise SmellKGError(f"has more than the limit of {MAX_CANVASES:,} canvases")
     whole = filled(_description(manifest), describe_fields(source_url=_id(manifest)))
-    title = whole.title or _text(manifest.get("label"))
+    title = (whole.title or _text(manifest.get("label")))[:_LONGEST_TITLE]
     found = []
     for number, canvas in enumerate(canvases, 1):
         label = _text(canvas.get("label"))
@@ -69,7 +72,9 @@ def _canvases(manifest: Node, name: str) -> list[Canvas]:
 
 def _description(node: Node) -> Description:
     values: dict[str, str] = {}
-    for entry in _nodes(node, "metadata"):
+    if len(entries := _nodes(node, "metadata")) > MAX_METADATA:
+        raise SmellKGError(f"has more than the limit of {MAX_METADATA} metadata entries")
+    for entry in entries:
         if label := _text(entry.get("label")).casefold():
             values[label] = "; ".join(filter(None, [values.get(label), _text(entry.get("value"))]))
     listed = without_id(describe(values))  # a shelfmark is shared by all the canvases
@@ -114,7 +119,7 @@ def _text(value: object) -> str:
         return "; ".join(filter(None, map(_text, english or value)))
     text = "" if value is None else printable(str(value)).strip()
     if text.startswith("<") and text.endswith(">"):  # how IIIF marks a value as HTML
-        from smellkg.sources.markup import html_text
+        from smellkg.sources.web_pages import html_text
 
         return " ".join(html_text(text).split())
     return text

@@ -14,15 +14,14 @@ from smellkg.sources.descriptions import describe_properties
 from smellkg.sources.source import Document, printable
 
 MAX_PAGES = 20_000
+MAX_CHARACTERS = 200_000_000
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
 
 
 def read_pdf(path: Path) -> Document:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
-            if len(pdf) > MAX_PAGES:
-                raise SmellKGError(f"has more than the limit of {MAX_PAGES} pages; split it")
-            pages = [_page_text(pdf, number) for number in range(len(pdf))]
+            pages = _pages(pdf)
             title, author = _property(pdf, "Title"), _property(pdf, "Author")
     except pypdfium2.PdfiumError as error:
         if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
@@ -34,6 +33,18 @@ def read_pdf(path: Path) -> Document:
         raise SmellKGError(f"has text on {with_text} of {len(pages)} pages; a scan needs OCR first")
     starts = accumulate((len(page) + 2 for page in pages[:-1]), initial=0)
     return Document("\n\n".join(pages), describe_properties(title, author), pages=tuple(starts))
+
+
+def _pages(pdf: pypdfium2.PdfDocument) -> list[str]:
+    if len(pdf) > MAX_PAGES:
+        raise SmellKGError(f"has more than the limit of {MAX_PAGES:,} pages; split it")
+    pages, room = [], MAX_CHARACTERS
+    for number in range(len(pdf)):
+        pages.append(_page_text(pdf, number))
+        room -= len(pages[-1])
+        if room < 0:
+            raise SmellKGError(f"has more than the limit of {MAX_CHARACTERS:,} characters")
+    return pages
 
 
 def _page_text(pdf: pypdfium2.PdfDocument, number: int) -> str:

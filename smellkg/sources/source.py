@@ -1,5 +1,7 @@
 """A file that is ready to be read, and a text that was read from one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Literal, Self
@@ -61,6 +63,7 @@ class Document:
     description: Description = field(default_factory=Description)
     part: str | None = None  # which row of its file: the row's id, else its number
     pages: tuple[int, ...] = ()  # the offset at which each page starts
+    fault: str | None = None  # why a row could not be read; it then has no text
 
 
 def kind_of(path: PurePath) -> SourceKind | None:
@@ -75,6 +78,19 @@ def kind_of(path: PurePath) -> SourceKind | None:
 def rdf_suffix(path: PurePath) -> str:
     """The suffix that names the syntax: ".ttl" of "smells.ttl.gz"."""
     return PurePath(path.name.lower().removesuffix(".gz")).suffix
+
+
+def too_large(megabytes: int) -> SmellKGError:
+    return SmellKGError(f"is larger than the limit of {megabytes:,} MB; split it")
+
+
+@contextmanager
+def naming(file: Path | str) -> Iterator[None]:
+    """Puts the file's name in front of a cause that a reader gives."""
+    try:
+        yield
+    except SmellKGError as error:
+        raise SmellKGError(f"{file}: {error}") from error
 
 
 def printable(text: str) -> str:

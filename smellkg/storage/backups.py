@@ -4,13 +4,13 @@ import re
 import shutil
 import sqlite3
 import zipfile
-import zlib
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from smellkg.errors import SmellKGError
 from smellkg.progress import progress
+from smellkg.sources.archives import ZIP_ERRORS, check_member
 from smellkg.storage.checking import file_faults
 from smellkg.storage.database import Database
 from smellkg.storage.files import Files, written_whole
@@ -25,6 +25,9 @@ from smellkg.storage.folder import (
     read_base_url,
 )
 
+MAX_EXPANSION = 500  # the compression that we write with cannot reach half of it
+_LARGEST_SETTINGS = 10**6  # bytes
+_SQLITE = b"SQLite format 3\0"
 _KEPT_FILE = re.compile(rf"{FILES}/[0-9a-f]{{2}}/[0-9a-f]{{64}}(\.preview\.jpg)?")
 
 
@@ -52,12 +55,27 @@ def base_url_of(archive: Path) -> str:
     """Reads all of the backup, so that a damaged one is refused before anything changes."""
     try:
         with zipfile.ZipFile(archive) as zipped:
+            _check_members(zipped, archive.stat().st_size)
             if damaged := zipped.testzip():
                 raise zipfile.BadZipFile(f"{damaged} is damaged")
-            zipped.getinfo(DATABASE)
-            return read_base_url(zipped.read(SETTINGS), archive)
-    except (zipfile.BadZipFile, zlib.error, KeyError) as error:
+            base_url = read_base_url(zipped.read(SETTINGS), archive)
+            with zipped.open(DATABASE) as database:
+                if database.read(len(_SQLITE)) != _SQLITE:
+                    raise zipfile.BadZipFile(f"{DATABASE} is no database")
+    except (FileNotFoundError, PermissionError, SmellKGError):
+        raise
+    except (*ZIP_ERRORS, RecursionError) as error:
         raise SmellKGError(f"{archive} is not a whole backup of a collection: {error}") from error
+    return base_url
+
+
+def _check_members(zipped: zipfile.ZipFile, size: int) -> None:
+    if sum(member.file_size for member in zipped.infolist()) > MAX_EXPANSION * size:
+        raise zipfile.BadZipFile(f"it unpacks to more than {MAX_EXPANSION} times its size")
+    if zipped.getinfo(SETTINGS).file_size > _LARGEST_SETTINGS:
+        raise zipfile.BadZipFile(f"its {SETTINGS} is too large")
+    for member in zipped.infolist():
+        check_member(member)
 
 
 def restore_backup(folder: Path, database: Database, archive: Path) -> None:

@@ -1,22 +1,25 @@
 """Turns an owner's table or SKOS file of concepts into triples that join the vocabulary."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from urllib.parse import quote
 
 from pyoxigraph import NamedNode, Triple
 
-from sensing.tables import read_table
 from smellkg.errors import SmellKGError
-from smellkg.graph.terms import RDF, SKG, SKOS, text
-from smellkg.vocabulary.concepts import LANGUAGES, Vocabulary
-from smellkg.vocabulary.files import load_vocabulary, read_skos
+from smellkg.graph.terms import RDF, SKG, SKOS
+from smellkg.imports.statements import read_triples
+from smellkg.sources.rdf import syntax_of
+from smellkg.sources.source import TABLE_SUFFIXES, Source, naming
+from smellkg.storage.files import content_digest
+from smellkg.vocabulary.concepts import Vocabulary
+from smellkg.vocabulary.files import load_vocabulary
+from smellkg.vocabulary.own_table import table_triples
 
-TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-_COLUMNS = {"label": "en", "name": "en"} | {
-    name: code for code, english in LANGUAGES.items() for name in (code, english.lower())
-}
+MAX_MEGABYTES = 100
+MAX_TRIPLES = 1_000_000
+MAX_ANCESTORS = 100  # of one concept
 
 
 def merged(earlier: list[Triple], new: list[Triple]) -> list[Triple]:
@@ -27,68 +30,45 @@ def merged(earlier: list[Triple], new: list[Triple]) -> list[Triple]:
 
 def read_own_concepts(path: Path, vocabulary: Vocabulary, base_url: str) -> list[Triple]:
     """New concepts of a table get IRIs under `base_url`; known ones gain its names."""
-    if path.suffix.lower() in TABLES:
-        triples = list(_from_table(path, vocabulary, base_url))
-    else:
-        triples = [quad.triple for quad in read_skos(path)]
+    triples = list(islice(_read(path, vocabulary, base_url), MAX_TRIPLES + 1))
     typed = {t.subject for t in triples if t.predicate == RDF.type and t.object == SKOS.Concept}
-    if not typed:
-        raise SmellKGError(f"{path}: has no concepts")
+    with naming(path):
+        if len(triples) > MAX_TRIPLES:
+            raise SmellKGError(f"has more than the limit of {MAX_TRIPLES:,} names and links")
+        if not typed:
+            raise SmellKGError("has no concepts")
+        _check_hierarchy(triples, vocabulary)
     # So that pictures are searched for a new concept with no more said.
     depicted = {t.subject for t in triples if t.predicate == SKG.depiction}
     shipped = {NamedNode(concept.iri) for concept in load_vocabulary()}
     wanting = typed - depicted - shipped
     for triple in list(triples):
         if triple.predicate == SKOS.prefLabel and triple.subject in wanting:
-            if isinstance(triple.subject, NamedNode):
-                triples.append(Triple(triple.subject, SKG.depiction, triple.object))
+            triples.append(Triple(triple.subject, SKG.depiction, triple.object))
             wanting.remove(triple.subject)
     return triples
 
 
-def _from_table(path: Path, vocabulary: Vocabulary, base_url: str) -> Iterator[Triple]:
-    rows = read_table(path, expected=_COLUMNS)
-    names = [_names(row) for row in rows]
-    if not all(names):
-        raise SmellKGError(
-            f"{path}: every row needs a name in a column called label, {', '.join(LANGUAGES)}"
-        )
-    shipped, nodes = load_vocabulary(), []
-    for labels in names:
-        first = next(iter(labels.values()))[0]
-        known = shipped.class_named(first) if "en" in labels else shipped.find(first)
-        slug = quote("-".join(first.lower().split()), safe="")
-        nodes.append(NamedNode(known.iri if known else f"{base_url}concept/{slug}"))
-    in_table = {
-        label.casefold(): node
-        for labels, node in zip(names, nodes, strict=True)
-        for spellings in labels.values()
-        for label in spellings
-    }
-    for row, labels, node in zip(rows, names, nodes, strict=True):
-        yield Triple(node, RDF.type, SKOS.Concept)
-        known_labels = shipped[node.value].preferred if node.value in shipped else {}
-        for language, spellings in labels.items():
-            for position, label in enumerate(spellings):
-                if label != known_labels.get(language):
-                    synonym = position or language in known_labels
-                    predicate = SKOS.altLabel if synonym else SKOS.prefLabel
-                    yield Triple(node, predicate, text(label, language))
-        if row.get("depiction"):
-            yield Triple(node, SKG.depiction, text(row["depiction"], "en"))
-        for name in _several(row.get("broader", "")):
-            if name.casefold() in in_table:
-                yield Triple(node, SKOS.broader, in_table[name.casefold()])
-            elif parent := vocabulary.find(name):
-                yield Triple(node, SKOS.broader, NamedNode(parent.iri))
-            else:
-                raise SmellKGError(f"{path}: the broader concept {name!r} is not known")
+def _read(path: Path, vocabulary: Vocabulary, base_url: str) -> Iterator[Triple]:
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
+        raise SmellKGError(f"{path}: is larger than the limit of {MAX_MEGABYTES} MB")
+    if path.suffix.lower() in {*TABLE_SUFFIXES, ".txt"}:
+        return table_triples(path, vocabulary, base_url)
+    if syntax_of(path) is None:
+        raise SmellKGError(f"{path}: concepts come as a table, or as SKOS in Turtle or RDF/XML")
+    return read_triples(Source("rdf", path, str(path), path.name), content_digest(path), base_url)
 
 
-def _names(row: dict[str, str]) -> dict[str, list[str]]:
-    found = {code: _several(row[column]) for column, code in _COLUMNS.items() if row.get(column)}
-    return {code: labels for code, labels in found.items() if labels}
-
-
-def _several(cell: str) -> list[str]:
-    return [each.strip() for each in re.split(r"[|;]", cell) if each.strip()]
+def _check_hierarchy(triples: list[Triple], vocabulary: Vocabulary) -> None:
+    """Every search and page lists ancestors, so a long chain would stall the whole collection."""
+    parents = defaultdict(set, {concept.iri: set(concept.broader) for concept in vocabulary})
+    for triple in filter(lambda each: each.predicate == SKOS.broader, triples):
+        if isinstance(triple.subject, NamedNode) and isinstance(triple.object, NamedNode):
+            parents[triple.subject.value].add(triple.object.value)
+    for iri in list(parents):
+        ancestors, nearest = set[str](), parents[iri]
+        while nearest:
+            ancestors |= nearest
+            if len(ancestors) > MAX_ANCESTORS:
+                raise SmellKGError(f"{iri} has more than {MAX_ANCESTORS} broader concepts")
+            nearest = {parent for each in nearest for parent in parents[each]} - ancestors

@@ -21,6 +21,7 @@ DATES = {
     "|sec. XVIII|XVIII secolo|Settecento|fine del '700|18de eeuw|achttiende eeuw|18. stoletje"
     "|konec 18. st.|1st half of the 18th century|2nd half 18th century",
     (1600, 1799): "17th-18th century|17./18. Jh.|secc. XVII-XVIII|late 17th or early 18th century",
+    (1500, 1599): "15XX|15xx|15uu",
     (950, 1050): "950-1050",
     (-500, -450): "500-450 BC|ca. 500–450 B.C.E.|500-450 v. Chr.",
     (-2400, -2400): "2400 BCE",

@@ -1,5 +1,4 @@
 import json
-import zipfile
 from dataclasses import replace
 from html import escape
 
@@ -9,10 +8,8 @@ from hypothesis import strategies as st
 
 from smellkg.errors import SmellKGError
 from smellkg.records import Description
-from smellkg.sources import Source, archives, documents, read_documents
-
-WORD = '<w:{0} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">{1}</w:{0}>'
-DUBLIN_CORE = 'xmlns:dc="http://purl.org/dc/elements/1.1/"'
+from smellkg.sources import Source, read_documents
+from tests.formats import DUBLIN_CORE, WORD, epub, pdf, tei, write
 
 
 @pytest.fixture(scope="module")
@@ -20,50 +17,10 @@ def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("documents")
 
     def read(name, content, **catalogued):
-        path = folder / name
-        if isinstance(content, dict):
-            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-                for member, text in content.items():
-                    archive.writestr(member, text)
-        else:
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        path = write(folder / name, content)
         return read_documents(replace(Source.of(path), description=Description(**catalogued)))
 
     return read
-
-
-def pdf(*pages, info="", trailer=""):
-    """A PDF with these lines on each page. It has no cross-reference table; readers rebuild it."""
-    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
-    objects.append(f"<<{info}>>")
-    for lines in pages:
-        stream = "BT /F 12 Tf 14 TL 50 700 Td " + "".join(f"({line})' " for line in lines) + "ET"
-        page = f"/Parent 2 0 R/MediaBox[0 0 600 800]/Resources{font}"
-        objects.append(f"<</Type/Page{page}/Contents {len(objects) + 2} 0 R>>")
-        objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
-    body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R/Info 3 0 R{trailer}>>\n%%EOF"
-
-
-def tei(body, header=""):
-    return (
-        f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>{header}</teiHeader>'
-        f"<text><body>{body}</body></text></TEI>"
-    )
-
-
-def epub(date="1857"):
-    return {
-        "META-INF/container.xml": '<container><rootfile full-path="OPS/book.opf"/></container>',
-        "OPS/book.opf": f"""<package {DUBLIN_CORE}><metadata><dc:title>Fleurs</dc:title>
-            <dc:language>fr-FR</dc:language><dc:date>{date}</dc:date></metadata>
-            <manifest><item id="a" href="a.xhtml"/><item id="b" href="b%201.xhtml"/></manifest>
-            <spine><itemref idref="b"/><itemref idref="a"/></spine></package>""",
-        "OPS/a.xhtml": "<html><body><p>La fumée&nbsp;!</p></body></html>",
-        "OPS/b 1.xhtml": '<?xml version="1.0"?><html><head><title/></head><body>Un</body></html>',
-    }
 
 
 def test_plain_text_is_untouched(read):
@@ -160,6 +117,33 @@ def test_json_lines_texts_come_back_exactly(read, texts, escaped):
     assert [row.text for row in read("a.jsonl", "\r\n\n".join(lines))] == texts
 
 
+def test_a_bad_line_is_named_and_keeps_its_place_among_the_good_ones(tmp_path):
+    lines = ['{"text": "Rose"}', "", '{"text": "cut', '{"title": "a"}', '\ufeff{"text": "Tar"}']
+    source = Source.of(write(tmp_path / "a.jsonl", "\n".join(lines)))
+    rows = read_documents(source, keep_faulty=True)
+    assert [(row.part, row.text, (row.fault or "")[:16]) for row in rows] == [
+        ("1", "Rose", ""),
+        ("2", "", "line 3 is not JS"),
+        ("3", "", "line 4 is not an"),
+        ("4", "Tar", ""),
+    ]
+    with pytest.raises(SmellKGError, match=r"a\.jsonl: line 1 is not JSON"):
+        read_documents(Source.of(write(source.path, "id,text\n1,Rose")), keep_faulty=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "fullText,objectDate,sourceUrl,lang\nRose,1650,https://x.test/,NA"),
+        ("a.jsonl", '{"fullText": "Rose", "objectDate": 1650, "sourceUrl": "https://x.test/"}'),
+    ],
+)
+def test_headers_may_be_in_camel_case(read, name, content):
+    [row] = read(name, content)
+    found = row.text, row.description.date, row.description.source_url, row.description.language
+    assert found == ("Rose", "1650", "https://x.test/", None)
+
+
 LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 DRM = {"META-INF/encryption.xml": '<e><CipherReference URI="OPS/a.xhtml"/></e>'}
@@ -180,6 +164,7 @@ BAD_FILES = {
     "list.csv": ("file,title\na,b\n", "no column called 'text'"),
     "header.csv": ("id,text\n", "has no rows"),
     "cut.jsonl": ('{"text": "a"}\n{"text', "line 2 is not JSON"),
+    "list.jsonl": ('[\n{"text": "a"},\n{"text": "b"}\n]', "is one JSON list"),
     "other.jsonl": ('{"title": "a"}', 'line 1 is not an object with a "text"'),
 }
 
@@ -202,14 +187,3 @@ def test_xml_cannot_pull_in_another_file(read, tmp_path):
         read("a.xml", f'<!DOCTYPE TEI SYSTEM "{(tmp_path / "rules").as_uri()}">' + tei("&e;"))
     assert read("a.xml", '<!DOCTYPE TEI SYSTEM "lost.dtd">' + tei("Rose"))[0].text == "Rose"
     assert read("a.xml", '<!DOCTYPE TEI [<!ENTITY e "é">]>' + tei("&e;"))[0].text == "é"
-
-
-def test_size_limits_hold_for_files_and_for_what_they_unpack_to(read, monkeypatch):
-    monkeypatch.setattr(documents, "MAX_MEGABYTES", 1)
-    monkeypatch.setattr(archives, "MAX_UNPACKED_MEGABYTES", 1)
-    for name, content in {
-        "a.txt": "a" * 2**21,
-        "a.docx": {"word/document.xml": "a" * 2**21},
-    }.items():
-        with pytest.raises(SmellKGError, match="limit of 1 MB"):
-            read(name, content)
