@@ -3,23 +3,35 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import numpy as np
 
+from sensing import headers
+from sensing.errors import SensingError
+from sensing.headers import Rows, extent, filled
+from sensing.numerals import is_number, parse_numbers
 from sensing.recordings import SIMULATED, Array
-from sensing.tables import parse_numbers
+from sensing.tables import read_rows
 
-Rows = list[list[str]]
-
-_NUMBER = re.compile(
-    r"[+\-−]?(?=[.,]?\d)(\d*|[1-9]\d{0,2}([.,\s'’]\d{3})+)([.,]\d*)?([eE][+-]?\d+)?"
-)
+_OVERLOAD = 1e30  # instruments write 9.9E37 for a reading that is out of range
+_ACCOUNTANTS_NEGATIVE = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
+_SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|median|std|stdev|sd")
 _SAMPLE = re.compile(r"(sample|specimen|recording|measurement)([ _-]?(id|no|number|name))?|id")
 
 
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+def read_cells(path: Path, most: int | None = None) -> Rows:
+    """The table's rows, without totals and means at its foot."""
+    if not (rows := read_rows(path, most=most)):
+        raise SensingError(f"{path}: is empty")
+    for _ in range(min(5, len(rows) - 2)):
+        word = column_name(rows[-1][0])
+        # Among other rows that start alike, "average" is a grade.
+        if not _SUMMARY.fullmatch(word) or sum(column_name(row[0]) == word for row in rows) > 1:
+            break
+        rows.pop()
+    return rows
 
 
 def mostly_numbers(cells: Sequence[str]) -> bool:
@@ -29,32 +41,45 @@ def mostly_numbers(cells: Sequence[str]) -> bool:
 
 
 def to_numbers(rows: Sequence[Sequence[str]], path: Path) -> Array:
-    """Rows of one length as an array, with NaN for whatever is not a finite number."""
+    """Rows of one length as an array, with NaN for whatever is not a reading."""
     try:
-        numbers = np.array(rows, dtype=float)
+        numbers = np.fromiter(map(_or_nan, chain.from_iterable(rows)), float)
     except ValueError:
-        cells = [cell if is_number(cell) else "" for row in rows for cell in row]
-        numbers = np.reshape(parse_numbers(cells, path), (len(rows), -1))
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+        numbers = _parse_typed(list(chain.from_iterable(rows)), path)
+    return readable(numbers.reshape(len(rows), -1))
+
+
+def readable(numbers: Array) -> Array:
+    """The same array, with NaN in place of infinities and overloads."""
+    numbers[(numbers > _OVERLOAD) | (numbers < -_OVERLOAD)] = np.nan
+    return numbers
+
+
+def _parse_typed(cells: list[str], path: Path) -> Array:
+    words = {cell for cell in set(cells) if not is_number(cell)}
+    # To pass over these as missing would leave only the positive readings.
+    if negative := min(filter(_ACCOUNTANTS_NEGATIVE.fullmatch, words), default=None):
+        raise SensingError(f"{path}: write {negative[:40]!r} with a minus sign before the number")
+    return np.array(parse_numbers(["" if cell in words else cell for cell in cells], path))
+
+
+def _or_nan(cell: str) -> float:
+    return float(cell or "nan")
 
 
 def transpose(rows: Rows) -> Rows:
-    width = max(map(len, rows))
-    padded = (row + [""] * (width - len(row)) for row in rows)
-    return [list(column) for column in zip(*padded, strict=True)]
-
-
-def extent(row: list[str]) -> int:
-    """The number of cells up to the last that holds something."""
-    return next((n for n in range(len(row), 0, -1) if row[n - 1]), 0)
+    return list(map(list, zip_longest(*rows, fillvalue="")))
 
 
 def split_title(rows: Rows) -> tuple[str, Rows]:
     """The text of the narrow rows above a table, and the table."""
-    width = np.median([extent(row) for row in rows])
-    filled = (sum(map(bool, row)) for row in rows)
-    top = next((n for n, count in enumerate(filled) if count > width / 2), 0)
+    width = usual_extent(rows)
+    top = next((n for n, row in enumerate(rows) if filled(row) > width / 2), 0)
     return " ".join(cell for row in rows[:top] for cell in row), rows[top:]
+
+
+def usual_extent(rows: Rows) -> float:
+    return float(np.median(np.fromiter(map(extent, rows), int)))
 
 
 def is_simulated(title: str) -> bool:
@@ -62,7 +87,7 @@ def is_simulated(title: str) -> bool:
 
 
 def column_name(cell: str) -> str:
-    return " ".join(cell.split()).casefold().rstrip(":")
+    return headers.column_name(cell).rstrip(":")
 
 
 def spelling_key(cell: str) -> str:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sensing.cells import column_name, is_number, names_sample, spelling_key
+from sensing.cells import column_name, names_sample, spelling_key
 from sensing.errors import SensingError
 from sensing.labels import DAY_COLUMNS, find_column
 from sensing.learning.base import are_amounts
+from sensing.numerals import is_number
 from sensing.panel import is_identity, subject_column
 from sensing.recordings import Array
 from sensing.study import Row, Study
@@ -91,7 +92,7 @@ def _join_copies(rows: Sequence[Row], samples: Grouping) -> Grouping:
     groups = samples.groups.copy()
     first_seen: dict[str, int] = {}
     for n, row in enumerate(rows):
-        if (original := first_seen.setdefault(row.digest, n)) != n:
+        if groups[original := first_seen.setdefault(row.digest, n)] != groups[n]:
             groups[groups == groups[n]] = groups[original]
     return Grouping(samples.name, groups)
 

@@ -14,11 +14,11 @@ from sensing.cells import column_name
 from sensing.eeg.headset import is_headset_table
 from sensing.eeg.read import MNE_SUFFIXES, is_bids
 from sensing.errors import SensingError
+from sensing.folders import recording_files
 from sensing.instruments import INSTRUMENTS
 from sensing.recordings import Array, Recording
 from sensing.spectra.envi import find_header, references_beside
 from sensing.spectra.read import StackedTablesError, read_spectra
-from sensing.study import recording_files
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _BARS = "▁▂▃▄▅▆▇█"
@@ -127,6 +127,9 @@ def draft_manifest(
             recordings = read_file(file, instrument, settings)
         except SensingError as error:
             problems.append(str(error))
+            continue
+        except OSError as error:
+            problems.append(f"{file}: {error.strerror}")
             continue
         *folders, _ = file.relative_to(folder).parts
         references = references_beside(file) if find_header(file) else {}

@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 
-from sensing.cells import column_name, is_number, mostly_numbers, names_sample, spelling_key
+from sensing.cells import column_name, mostly_numbers, names_sample, spelling_key
 from sensing.errors import SensingError
+from sensing.numerals import is_number, parse_numbers
 from sensing.panel import names_liking, subject_column
 from sensing.recordings import Array
 from sensing.study import ANNOTATION, Row, Study
-from sensing.tables import parse_numbers
 
 DAY_COLUMNS = ("day", "date", "session", "batch")
 MAX_CLASSES = 500
@@ -29,10 +30,15 @@ def one_spelling(cells: Sequence[str], known: Sequence[str] = ()) -> list[str]:
     """Each cell in its `known` spelling, or else its commonest."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for cell in cells:
-        spellings[spelling_key(cell)][" ".join(cell.split())] += 1
+        spellings[_label_key(cell)][" ".join(cell.split())] += 1
     usual = {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
-    usual |= {spelling_key(name): name for name in known}
-    return [usual[spelling_key(cell)] for cell in cells]
+    usual |= {_label_key(name): name for name in known}
+    return [usual[_label_key(cell)] for cell in cells]
+
+
+def _label_key(cell: str) -> str:
+    """Also equal for `like.` and `like`, and for `CO₂` and `CO2`."""
+    return spelling_key(normalize("NFKC", cell).rstrip(". ") or cell)
 
 
 def find_column(study: Study, name: str) -> str:
@@ -58,6 +64,7 @@ class Target:
             raise SensingError(f"{study.path}: {column!r} needs at least two values{cause}")
         rated = names_liking(column, bool(subject_column(study.columns)))
         if task == "amount" or (task is None and _are_amounts(column, classes, len(cells), rated)):
+            _amounts(cells, f"{study.path}: the column {column!r}")
             return cls(column, None)
         # One long EEG of each person is enough to learn from, though not to score.
         if len(classes) > min(MAX_CLASSES, len(cells) - ("eeg" not in study.instruments)):
@@ -73,9 +80,12 @@ class Target:
     def values(self, rows: Sequence[Row]) -> Array:
         cells = [row.columns[self.column] for row in rows]
         if self.classes is None:
-            numbers = [cell.removesuffix("%") for cell in cells]
-            return np.array(parse_numbers(numbers, f"the column {self.column!r}"))
+            return _amounts(cells, f"the column {self.column!r}")
         return np.array(one_spelling(cells, self.classes))
+
+
+def _amounts(cells: Sequence[str], name: str) -> Array:
+    return np.array(parse_numbers([cell.removesuffix("%") for cell in cells], name))
 
 
 def _default_column(study: Study) -> str:
@@ -89,7 +99,7 @@ def _default_column(study: Study) -> str:
         return ANNOTATION
     values = {c: {row.columns.get(c, "") for row in study.rows} - {""} for c in others}
     numeric = [c for c in others if len(values[c]) > 1 and mostly_numbers(sorted(values[c]))]
-    words = [c for c in others if c not in numeric and 1 < len(values[c]) <= len(study.rows) / 2]
+    words = [c for c in values.keys() - numeric if 1 < len(values[c]) <= len(study.rows) / 2]
     if len(candidates := [c for c in words if c != "concept"] or words or numeric) == 1:
         return candidates[0]
     if not others:
@@ -108,5 +118,5 @@ def _are_amounts(column: str, values: Sequence[str], rows: int, rated: bool) -> 
         return False
     if rated or not all(map(str.isdecimal, numeric)):
         return True
-    codes = sorted(map(int, numeric))
+    codes = sorted(map(float, numeric))
     return not (codes[-1] - codes[0] < 1.5 * len(codes) and 2 * len(codes) <= rows)

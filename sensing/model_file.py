@@ -15,6 +15,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
+from sensing import limits
 from sensing.eeg.classical import Aligned, BandPower, ByWindow
 from sensing.eeg.layout import ElectrodeLayout
 from sensing.eeg.networks import Identity, Preference, Training
@@ -48,6 +49,7 @@ from sensing.spectra.layout import BandLayout
 FORMAT = 1
 
 _KEY = "smellkg"
+_DAMAGE = (SafetensorError, AttributeError, KeyError, TypeError, ValueError, RecursionError)
 _CLASSES: dict[str, type] = {
     one.__name__: one
     for one in (
@@ -69,7 +71,7 @@ def save_model(model: Model, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "model")
-        draft.write_bytes(_to_bytes(model))
+        draft.write_bytes(_to_bytes(model, checksum=True))
         draft.replace(path)
 
 
@@ -82,30 +84,49 @@ def check_replaceable(path: Path) -> None:
 
 
 def model_version(model: Model) -> str:
-    """A digest of the model as it is saved."""
-    return hashlib.sha256(_to_bytes(model)).hexdigest()[:16]
+    """A digest of all that the model holds."""
+    return hashlib.sha256(_to_bytes(model, checksum=False)).hexdigest()[:16]
 
 
 def load_model(path: Path) -> Model:
     if not path.is_file():
         raise SensingError(f"{path}: there is no such model file")
+    limits.check(path, path.stat().st_size / 1e6, limits.MODEL_MEGABYTES, "MB")
     try:
         with safe_open(path, framework="numpy") as file:
             header = json.loads(file.metadata()[_KEY])
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        newer = header["format"] > FORMAT
-        model = None if newer else _decode(header["model"], arrays)
-    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
+        if header["format"] <= FORMAT:
+            return _from_parts(header, arrays)
+    except _DAMAGE as error:
         raise SensingError(f"{path}: is not a model from `sense train`, or is damaged") from error
-    if not isinstance(model, Model):
-        raise SensingError(f"{path}: is in a newer format than this release reads; upgrade SmellKG")
+    raise SensingError(f"{path}: is in a newer format than this release reads; upgrade SmellKG")
+
+
+def _from_parts(header: dict[str, Any], arrays: dict[str, Array]) -> Model:
+    # The earliest files have no checksum.
+    if "checksum" in header and header["checksum"] != _checksum(header["model"], arrays):
+        raise ValueError("the checksum differs")
+    if not isinstance(model := _decode(header["model"], arrays), Model):
+        raise TypeError("it holds something else")
     return model
 
 
-def _to_bytes(model: Model) -> bytes:
+def _to_bytes(model: Model, checksum: bool) -> bytes:
     arrays: dict[str, Array] = {}
-    header = json.dumps({"format": FORMAT, "model": _encode(model, arrays)})
-    return safetensors.numpy.save(arrays, metadata={_KEY: header})
+    header = {"format": FORMAT, "model": _encode(model, arrays)}
+    if checksum:
+        header["checksum"] = _checksum(header["model"], arrays)
+    return safetensors.numpy.save(arrays, metadata={_KEY: json.dumps(header)})
+
+
+def _checksum(structure: Any, arrays: dict[str, Array]) -> str:
+    """A changed byte would otherwise change predictions unnoticed."""
+    digest = hashlib.sha256(json.dumps(structure).encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.name} {array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()
 
 
 def _encode(value: Any, arrays: dict[str, Array]) -> Any:
@@ -138,6 +159,9 @@ def _decode(value: Any, arrays: dict[str, Array]) -> Any:
         case list():
             return [_decode(item, arrays) for item in value]
         case {"strings": strings}:
+            # An array pads every string to the longest.
+            if 4 * len(strings) * max(map(str.__len__, strings), default=0) > limits.CELLS:
+                raise ValueError("too many long names")
             return np.array(strings, dtype=str)
         case {"array": name}:
             return arrays[name]

@@ -57,15 +57,24 @@ class Recording:
         """The same for the same readings, however the file is named, saved or ordered."""
         values = self.values if np.isfinite(self.values).all() else np.nan_to_num(self.values)
         readings = values.astype("<f4") + 0.0  # adding 0 turns -0 into 0
-        return hashlib.sha256(b"".join(sorted(row.tobytes() for row in readings))).hexdigest()
+        digest = hashlib.sha256()
+        if readings.shape[1] == 1:  # features: sorted as bytes too, but all at once
+            digest.update(np.sort(readings[:, 0].view(">u4")).tobytes())
+        else:
+            for row in sorted(row.tobytes() for row in readings):
+                digest.update(row)
+        return digest.hexdigest()
 
     def trial(self, onset: float, duration: float | None) -> Self:
         """The part that starts `onset` seconds in."""
         if self.interval is None:
             raise SensingError(f"{self.name}: has no times in seconds, so no trial can be cut")
         points = self.values.shape[1]
-        start = round(onset / self.interval)
-        end = points if duration is None else start + round(duration / self.interval)
+        start, count = (
+            round(min(max(seconds / self.interval, -1), points + 2))
+            for seconds in (onset, duration or 0)
+        )
+        end = points if duration is None else start + count
         if end == points + 1:  # the onset and the duration were both rounded up
             end = points
         if not 0 <= start < end <= points:

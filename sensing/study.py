@@ -7,25 +7,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
-from unicodedata import normalize
 
 from tqdm import tqdm
 
-from sensing.cells import column_name, mostly_numbers
-from sensing.eeg.read import is_bids, is_bids_recording
+from sensing import limits
+from sensing.eeg.read import is_bids
 from sensing.errors import SensingError
+from sensing.folders import recording_files
 from sensing.instruments import INSTRUMENTS, instrument_names, parse_kind
+from sensing.manifests import MANIFEST_NAMES, TIMES, Entry, read_manifest, split_entry, trial_times
+from sensing.numerals import parse_numbers
 from sensing.recordings import Recording
-from sensing.spectra.envi import find_header, reference_kind
-from sensing.tables import SPREADSHEET_SUFFIXES, parse_numbers, read_rows, read_table
 
 ANNOTATION = "annotation"  # the column that holds the name of a trial's event
-FILE_COLUMNS = ("file", "filename", "file name", "path")
-_TABLE_SUFFIXES = SPREADSHEET_SUFFIXES | {".csv", ".tsv", ".txt"}
-_MANIFEST_NAMES = ("manifest", "index", "study", "metadata", "labels")
-_NOTE_NAMES = ("readme", "license", "licence", "notes")
 _SETTINGS = ("white", "dark", "region", "table", "rate")
-_TIMES = ("onset_s", "duration_s")
 _SHORTEST_TRIAL = 0.5  # seconds; a shorter annotation is a marker
 
 
@@ -114,6 +109,7 @@ def read_study(
                 study.problems.append(str(error))
             except OSError as error:
                 study.problems.append(f"{error.filename}: {error.strerror}")
+            limits.check(path, len(study.rows), limits.RECORDINGS, "recordings and trials")
         study.problems = list(dict.fromkeys(study.problems))  # each trial of a bad file reports it
         if not study.rows:
             raise SensingError(
@@ -125,23 +121,6 @@ def read_study(
         for n, row in enumerate(study.rows):
             row.columns["sample"] = str(n // repeats + 1)
     return study
-
-
-def recording_files(folder: Path, instrument: str) -> list[Path]:
-    """The instrument's files at any depth, without notes, hidden files and reference cubes."""
-    if is_bids(folder):
-        found = sorted(filter(is_bids_recording, folder.glob("sub-*/**/*")))
-        return found if instrument == "eeg" else []
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in INSTRUMENTS[instrument].suffixes
-        and path.is_file()
-        and not any(part.startswith((".", "~$", "__")) for part in path.relative_to(folder).parts)
-        and path.stem.lower() not in _NOTE_NAMES + _MANIFEST_NAMES
-        and not reference_kind(path)
-        and find_header(path) in (None, path)
-    ]
 
 
 class _Reader:
@@ -160,9 +139,9 @@ class _Reader:
         if not path.exists():
             raise SensingError(f"{path}: does not exist")
         inside = sorted(path.iterdir()) if path.is_dir() else []
-        candidates = [file for file in inside if file.stem.lower() in _MANIFEST_NAMES]
+        candidates = [file for file in inside if file.stem.lower() in MANIFEST_NAMES]
         for manifest in candidates if path.is_dir() else [path]:
-            if entries := self._manifest(manifest):
+            if entries := read_manifest(manifest, self.names):
                 yield from (partial(self._entry, manifest, entry) for entry in entries)
                 return
         if len(self.instruments) > 1:
@@ -180,38 +159,9 @@ class _Reader:
             else:
                 yield partial(self._rows, [file], {}, None)
 
-    def _manifest(self, path: Path) -> list[dict[str, str]]:
-        """Its entries, or none if the file is something else."""
-        if path.suffix.lower() not in _TABLE_SUFFIXES or not path.is_file():
-            return []
-        expected = {*FILE_COLUMNS, *self.names}
-        top = read_rows(path)[:20]
-        header = next((row for row in top if expected & set(map(column_name, row))), None)
-        # A table of measurements may also name its source file.
-        if header is None or (len(top[-1]) > 12 and mostly_numbers(top[-1])):
-            return []
-        if not (entries := read_table(path, expected)):
-            raise SensingError(f"{path}: has no recordings")
-        return [{column_name(key): cell for key, cell in entry.items()} for entry in entries]
-
-    def _entry(self, manifest: Path, entry: dict[str, str]) -> list[Row]:
-        def beside(name: str) -> Path:
-            # Windows writes backslashes, and macOS writes accents apart from their letters.
-            name = name.replace("\\", "/")
-            spellings = (name, normalize("NFC", name), normalize("NFD", name))
-            paths = [manifest.parent / spelling for spelling in spellings]
-            return next((path for path in paths if path.exists()), paths[0])
-
-        files = []
-        for name in self.names:
-            columns = (name, *FILE_COLUMNS) if len(self.names) == 1 else (name,)
-            if not (file := next((entry[c] for c in columns if entry.get(c)), None)):
-                first = next(filter(None, entry.values()), "")
-                raise SensingError(f"{manifest}: the row with {first!r} names no {name} file")
-            files.append(beside(file))
-        described = {k: v for k, v in entry.items() if v and k not in (*FILE_COLUMNS, *INSTRUMENTS)}
-        references = {k: str(beside(entry[k])) for k in ("white", "dark") if entry.get(k)}
-        return self._rows(files, described | references, False, beside_eeg="eeg" in entry)
+    def _entry(self, manifest: Path, entry: Entry) -> list[Row]:
+        files, columns = split_entry(manifest, entry, self.names)
+        return self._rows(files, columns, False, beside_eeg="eeg" in entry)
 
     def _rows(
         self,
@@ -236,8 +186,7 @@ class _Reader:
             described = {k: v for one in reversed(whole) for k, v in one.columns.items()}
             for trial in self._annotated(whole, columns) or [{}]:
                 about = described | trial | columns
-                times = parse_numbers([(trial | columns).get(k, "") for k in _TIMES], files[0])
-                onset, duration = (None if math.isnan(time) else time for time in times)
+                onset, duration = trial_times(trial | columns, files[0])
                 cut = () if onset is None and duration is None else timed
                 parts = tuple(
                     one.trial(onset or 0, duration) if name in cut else one
@@ -251,7 +200,7 @@ class _Reader:
     ) -> list[dict[str, str]]:
         """The columns of the trials that a file marks, unless the study says what to take."""
         recording = max(whole, key=lambda one: len(one.events))
-        if {*_TIMES} & {*columns} or not recording.events:
+        if {*TIMES} & {*columns} or not recording.events:
             return []
         (length,) = parse_numbers([self.settings.get("trial", "")], "--trial")
         if "label" in columns and math.isnan(length):
@@ -262,7 +211,7 @@ class _Reader:
             duration = min(event.duration, end - event.onset) if math.isnan(length) else length
             if duration >= _SHORTEST_TRIAL and 0 <= event.onset <= end - duration + 1e-9:
                 name, _, stimulus = event.name.partition("/")
-                times = dict(zip(_TIMES, (f"{event.onset:.10g}", f"{duration:.10g}"), strict=True))
+                times = dict(zip(TIMES, (f"{event.onset:.10g}", f"{duration:.10g}"), strict=True))
                 trial = event.columns | times | {ANNOTATION: name}
                 trials.append({"stimulus": stimulus} | trial if stimulus else trial)
         return trials
@@ -270,6 +219,8 @@ class _Reader:
     def _read_file(
         self, column: int, file: Path, settings: tuple[tuple[str, str], ...], table: bool | None
     ) -> list[Recording]:
+        if not file.is_file():
+            raise SensingError(f"{file}: {'is not a file' if file.exists() else 'does not exist'}")
         return INSTRUMENTS[self.instruments[column]].read(file, dict(settings), table)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from sensing.recordings import Array
 
+_LONGEST_NAME = 100
 _RENAMED = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 _DECORATION = re.compile(r"^(eeg|raw)[\s._:-]*|[\s_-]+(ref|le|ar|avg|[am][12])$|[\s.]+$")
 _UNIT = re.compile(r"\s*[(\[]\s*[uµμm]?v\s*[)\]]$|[\s_][uµμm]?v$")
@@ -24,7 +25,8 @@ _NOT_EEG = re.compile(
 
 def electrode_name(name: str) -> str:
     """`T3`, `EEG Fp1-Ref` and `Fc5.` give T7, Fp1 and FC5. Other names are only trimmed."""
-    bare = _DECORATION.sub("", _UNIT.sub("", name.strip().lower())) or name.strip()
+    name = name.strip()[:_LONGEST_NAME]
+    bare = _DECORATION.sub("", _UNIT.sub("", name.lower())) or name
     if not _ELECTRODE.fullmatch(bare):
         return bare
     spelt = bare.upper().replace("FP", "Fp").replace("Z", "z").replace("H", "h")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sensing.cells import readable
 from sensing.recordings import Array
 
 NOT_EEG = "of the rows jump in most channels at once: they are not EEG, and the rate may be wrong"
@@ -21,8 +22,11 @@ _IMPLAUSIBLE = 1000
 
 
 def examine(values: Array, channels: Sequence[str], rate: float) -> tuple[Array, tuple[str, ...]]:
-    """The values in microvolts, with stuck stretches blanked; and a line for each fault."""
-    values = np.where(np.isfinite(values), values, np.nan)
+    """The values in microvolts, with stuck stretches blanked; and a line for each fault.
+
+    To save memory, it works in the array that it is given.
+    """
+    readable(values)
     repeats = values[:, 1:] == values[:, :-1]
     for n, own in enumerate(repeats):
         _blank(values[n], own, min(_STUCK_SECONDS * rate, 0.9 * len(own)))
@@ -45,7 +49,8 @@ def examine(values: Array, channels: Sequence[str], rate: float) -> tuple[Array,
     complete = np.flatnonzero(~missing[sound].any(axis=0))
     middle = complete[max(0, len(complete) - _PROBE) // 2 :][:_PROBE]
     factor, remarks = _check_size(values[:, middle][sound]) if len(middle) > 16 else (1.0, [])
-    return (values * factor).astype(np.float32), (*faults, *remarks)
+    values *= factor
+    return values.astype(np.float32), (*faults, *remarks)
 
 
 def _blank(values: Array, repeats: Array, least: float) -> None:

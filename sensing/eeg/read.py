@@ -9,13 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from sensing import limits
 from sensing.cells import column_name
 from sensing.eeg.channels import eeg_channels, electrode_name
 from sensing.eeg.faults import examine
 from sensing.eeg.headset import Signals, check_size, read_headset
 from sensing.errors import SensingError
+from sensing.numerals import parse_numbers
 from sensing.recordings import SIMULATED, Event, Recording
-from sensing.tables import SPREADSHEET_SUFFIXES, parse_numbers
+from sensing.tables import SPREADSHEET_SUFFIXES, decode
 
 MNE_SUFFIXES = frozenset({".edf", ".bdf", ".vhdr", ".set", ".fif"})
 SUFFIXES = MNE_SUFFIXES | SPREADSHEET_SUFFIXES | {".csv", ".tsv", ".txt"}
@@ -44,8 +46,12 @@ def read_eeg(
     if path.suffix.lower() in MNE_SUFFIXES:
         signals, columns = _read_with_mne(path)
     else:
-        (rate,) = parse_numbers([(settings or {}).get("rate", "")], "the rate")
+        (rate,) = parse_numbers([(settings or {}).get("rate", "")], f"{path}: its rate")
         signals = read_headset(path, rate if rate > 0 else None)
+    if not 1e-3 < signals.rate <= limits.EEG_RATE:
+        raise SensingError(
+            f"{path}: has a rate of {signals.rate:g} Hz; the limit is {limits.EEG_RATE:,}"
+        )
     channels = tuple(map(electrode_name, signals.names))
     name, count = Counter(channels).most_common(1)[0]
     if count > 1:
@@ -94,13 +100,15 @@ def _open(path: Path) -> tuple[Any, dict[str, str]]:
         return mne_bids.read_raw_bids(named), {k: v for k, v in entities.items() if v}
     from mne.io import read_raw
 
-    # Annotations should be UTF-8, but Latin-1 is common, and would make the file unreadable.
-    try:
+    if path.suffix.lower() not in (".edf", ".bdf"):
         return read_raw(path), {}
-    except Exception as error:
-        if not isinstance(error.__cause__, UnicodeDecodeError):
-            raise
-        return read_raw(path, encoding="latin1"), {}
+    # Annotations come in any encoding. Latin-1 hands over their bytes, to be read like any text.
+    raw = read_raw(path, encoding="latin1")
+    notes = sorted(set(raw.annotations.description))
+    if notes:
+        texts = decode("\n".join(notes).encode("latin1"), str(path)).split("\n")
+        raw.annotations.rename(dict(zip(notes, texts, strict=True)))
+    return raw, {}
 
 
 def _signals(raw: Any, path: Path, warned: list[str]) -> Signals:
@@ -109,7 +117,8 @@ def _signals(raw: Any, path: Path, warned: list[str]) -> Signals:
     picked = [candidates[n] for n in eeg_channels([raw.ch_names[n] for n in candidates])]
     if not picked:
         raise SensingError(f"{path}: has no EEG channels")
-    check_size(path, len(picked) * raw.n_times)
+    check_size(path, len(picked), int(raw.n_times))
+    limits.check(path, len(raw.annotations), limits.RECORDINGS, "annotations")
     names = [raw.ch_names[n] for n in picked]
     values = raw.get_data(picked)
     values *= 1e6

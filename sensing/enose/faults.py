@@ -6,16 +6,20 @@ import numpy as np
 
 from sensing.recordings import Array, Recording
 
-_ERROR_CODES = (2**32 - 1, 2**31 - 1, -(2**31), -9999)
+_ERROR_CODES = np.array([2**32 - 1, 2**31 - 1, -(2**31), -9999], float)
 
 
 def mark_faults(recording: Recording) -> Recording:
     """The recording with error codes and dropouts made NaN, and its faults named."""
     values, faults = recording.values.copy(), list(recording.faults)
-    for sensor, readings in zip(recording.channels, values, strict=True):
+    suspect = (np.isnan(values) | _is_error_code(values)).any(axis=1)
+    if values.shape[1] > 1:
+        suspect |= (values == 0).any(axis=1) | (np.ptp(values, axis=1) == 0)
+    for n in np.flatnonzero(suspect):
+        sensor, readings = recording.channels[n], values[n]
         for what, wrong in (
             ("missing", np.isnan(readings)),
-            ("an error code", np.isin(readings, _ERROR_CODES)),
+            ("an error code", _is_error_code(readings)),
             ("a drop to zero", _dropouts(readings)),
         ):
             if wrong.any():
@@ -30,6 +34,10 @@ def mark_faults(recording: Recording) -> Recording:
 def is_flat(readings: Array) -> bool:
     given = readings[np.isfinite(readings)]
     return len(given) > 1 and bool(np.ptp(given) == 0)
+
+
+def _is_error_code(values: Array) -> Array:
+    return np.asarray(np.logical_or.reduce([values == code for code in _ERROR_CODES]))
 
 
 def _dropouts(readings: Array) -> Array:

@@ -1,31 +1,28 @@
-"""E-nose files: PEN3, tables of readings, and tables of ready-made features."""
+"""E-nose files, and the tables among them: of readings, or of ready-made features."""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
-from sensing import cells
-from sensing.cells import Rows
+from sensing import cells, clocks, limits
 from sensing.enose.faults import mark_faults
+from sensing.enose.libsvm import is_libsvm, parse_libsvm
+from sensing.enose.pen3 import read_pen3
 from sensing.errors import SensingError
+from sensing.headers import Rows, extent
+from sensing.numerals import is_number
 from sensing.recordings import Array, Recording
-from sensing.tables import SPREADSHEET_SUFFIXES, read_rows, read_text
+from sensing.tables import SPREADSHEET_SUFFIXES
 
 SUFFIXES = SPREADSHEET_SUFFIXES | {".nos", ".csv", ".tsv", ".txt", ".dat"}
-MAX_FEATURES = 10_000
 
-_PEN3_DEVICE_CHANNELS = {"dilution", "chamberflow", "dilutionflow", "autosampler"}
 _CLOCK = re.compile(
     r"(t|(elapsed[ _]?)?time([ _]?stamp)?|date[ _]?time|elapsed|seconds?|secs?|millis|zeit|temps)"
     r"([ _]*[(\[]?(?P<unit>ms|s|sec|seconds|min|h)[)\]]?)?"
 )
-_SECONDS = {"ms": 0.001, "min": 60.0, "h": 3600.0}
-_MOMENT = re.compile(r"(\d{4})[/-](\d\d?)[/-](\d\d?)[ T]+(\d\d?):(\d\d):(\d\d)")
-_SPARSE_ROW = re.compile(rb"(\xef\xbb\xbf)?\s*\S+ +\d+:[-+.\de]+ +\d+:")
 
 
 def read_enose(
@@ -33,18 +30,17 @@ def read_enose(
 ) -> list[Recording]:
     """Every recording in a file. `table` says whether it holds a whole study, if that is known."""
     if path.suffix.lower() == ".nos":
-        return [mark_faults(_read_pen3(path))]
-    if _is_sparse(path):
-        return _read_sparse(path)
-    rows = read_rows(path)
-    if not rows:
-        raise SensingError(f"{path}: is empty")
+        return [mark_faults(read_pen3(path))]
+    rows = cells.read_cells(path)
+    if is_libsvm(";".join(rows[0])):
+        return list(map(mark_faults, parse_libsvm(list(map(";".join, rows)), path)))
     title, rows = cells.split_title(rows)
     # A header of words runs along the sensors; without one, time is the longer side.
     if not table and cells.mostly_numbers(rows[0]) and len(rows[0]) > len(rows):
         rows = cells.transpose(rows)
     header, body = _split_header(rows, path)
     samples = _split_samples(header, body)
+    limits.check(path, len(samples), limits.RECORDINGS, "recordings")
     if len(samples) == 1 and (table or (table is None and _is_labelled(header, body))):
         return [mark_faults(recording) for recording in _features(path, title, header, body)]
     return [
@@ -54,7 +50,8 @@ def read_enose(
 
 
 def _features(path: Path, title: str, header: list[str], body: Rows) -> list[Recording]:
-    names, values, _ = _readings(path, header, body)
+    limits.check(path, len(body), limits.RECORDINGS, "recordings")
+    names, values, _ = _readings(path, header, cells.transpose(body))
     columns = [cells.column_name(cell) for cell in header]
     return [
         Recording(
@@ -78,72 +75,27 @@ def _is_labelled(header: list[str], body: Rows) -> bool:
     )
 
 
-def _read_pen3(path: Path) -> Recording:
-    parts = re.split(r"^\[([\w-]+)\]\s*$", read_text(path), flags=re.MULTILINE)
-    sections = dict(zip(parts[1::2], parts[2::2], strict=True))
-    if not {"Channels", "Data"} <= sections.keys():
-        raise SensingError(f"{path}: is not a PEN3 file: it lacks [Channels] or [Data]")
-    channels = [line.split()[0] for line in sections["Channels"].splitlines() if line.strip()]
-    sensors = [n for n, name in enumerate(channels) if name.lower() not in _PEN3_DEVICE_CHANNELS]
-    lines = [line.split() for line in sections["Data"].splitlines() if not line.startswith(";")]
-    whole = [line for line in lines if len(line) >= len(channels)]
-    if len(whole) < 2 or not sensors:
-        raise SensingError(f"{path}: has no readings")
-    settings = dict(re.findall(r"(\w+) *= *([\d.,]+)", sections.get("Measurement-Method", "")))
-    interval, planned = cells.to_numbers(
-        [[settings.get("SampleInterval", ""), settings.get("MeasurementTime", "")]], path
-    )[0]
-    stopped = (len(whole) + 1) * interval < planned
-    return Recording(
-        path,
-        cells.to_numbers([[line[n] for n in sensors] for line in whole], path).T,
-        tuple(channels[n] for n in sensors),
-        interval=float(interval) if interval > 0 else None,
-        time=_moment(sections["Data"]) or _moment(sections.get("FileInfo", "")),
-        faults=(f"stops after {len(whole) * interval:g} of {planned:g} s",) if stopped else (),
-        simulated=cells.is_simulated(sections.get("Comment", "")),
-    )
-
-
-def _is_sparse(path: Path) -> bool:
-    with path.open("rb") as file:
-        return bool(_SPARSE_ROW.match(file.read(200)))
-
-
-def _read_sparse(path: Path) -> list[Recording]:
-    """LIBSVM's format, `class 1:value 2:value`. UCI's drift set adds `;concentration`."""
-    lines = [line.split() for line in read_text(path).splitlines() if line.strip()]
-    try:
-        rows = [{int(k): float(v) for k, v in (p.split(":") for p in line[1:])} for line in lines]
-    except ValueError as error:
-        raise SensingError(f"{path}: a feature is not written as number:value") from error
-    numbers = sorted({number for row in rows for number in row})
-    if len(numbers) > MAX_FEATURES:
-        raise SensingError(f"{path}: has more than the limit of {MAX_FEATURES} features")
-    names = tuple(f"feature {number}" for number in numbers)
-    return [
-        Recording(
-            path,
-            np.array([[row.get(number, 0.0)] for number in numbers]),
-            names,
-            row=n,
-            columns=dict(zip(("class", "concentration"), line[0].split(";"), strict=False)),
-        )
-        for n, (row, line) in enumerate(zip(rows, lines, strict=True), 1)
-    ]
-
-
 def _split_header(rows: Rows, path: Path) -> tuple[list[str], Rows]:
     """The header, made up if there is none, and the rows that have readings."""
+    if len(rows) > 2 and _groups_columns(rows[0], rows[1]):
+        rows = rows[1:]
     first = rows[0]
     if not cells.mostly_numbers(first) or _numbers_columns(first):
-        header, rows = first[: cells.extent(first)], [row for row in rows if row != first]
+        header, rows = first[: extent(first)], [row for row in rows if row != first]
     else:
-        header = [""] * int(np.median([cells.extent(row) for row in rows]))
-    body = [row for row in rows if any(map(cells.is_number, row))]
+        header = [""] * int(cells.usual_extent(rows))
+    body = [row for row in rows if any(map(is_number, row))]
     if not body:
         raise SensingError(f"{path}: has no readings")
+    limits.check(path, len(header), limits.SENSORS, "sensors or features")
     return [cell or f"column {n}" for n, cell in enumerate(header, 1)], body
+
+
+def _groups_columns(above: list[str], row: list[str]) -> bool:
+    """Whether `above` has names that span several of the columns that `row` names."""
+    names = set(filter(None, row))
+    has_spans = len({above[0], *filter(None, above)}) < len(names)  # a corner may be empty
+    return has_spans and len(names) == extent(row) and not any(map(is_number, row))
 
 
 def _numbers_columns(row: list[str]) -> bool:
@@ -165,27 +117,32 @@ def _split_samples(header: list[str], body: Rows) -> list[Rows]:
 
 def _curves(path: Path, title: str, header: list[str], body: Rows, row: int | None) -> Recording:
     faults, width = [], len(header)
-    usual = np.median([cells.extent(reading) for reading in body])
+    usual = cells.usual_extent(body)
     for end, which in ((0, "first"), (-1, "last")):
-        if cells.extent(body[end]) < usual:
+        if body and extent(body[end]) < usual:
             body = body[1:] if end == 0 else body[:-1]
             faults.append(f"the {which} row is cut off, and is left out")
     # In a row with too few or too many cells, none can be trusted to be in its column.
-    body = [r if len(r) >= usual and cells.extent(r) <= width else [""] * width for r in body]
+    body = [r if len(r) >= usual and extent(r) <= width else [""] * width for r in body]
     if len(body) < 2:
         raise SensingError(f"{path}: has only one reading")
-    names, values, interval = _readings(path, header, body)
+    columns = cells.transpose(body)
+    names, values, timing = _readings(path, header, columns)
     constant = {
         cells.column_name(name): column[0]
-        for name, column in zip(header, cells.transpose(body), strict=False)
-        if len(set(column)) == 1
+        for name, column in zip(header, columns, strict=False)
+        if column[0] == column[-1] and len(set(column)) == 1
     }
+    opening = f"{title} {' '.join(body[0])}"
+    # 01/02/2024 gives no time, yet still tells which recordings share a day.
+    if (date := clocks.typed_date(opening)) and not date[:4].isdecimal():
+        constant.setdefault("date", date)
     return Recording(
         path,
         values,
         names,
-        interval=interval,
-        time=_moment(f"{title} {' '.join(body[0])}"),
+        interval=timing.interval,
+        time=timing.start or clocks.moment(opening),
         row=row,
         columns=constant,
         faults=tuple(faults),
@@ -194,40 +151,36 @@ def _curves(path: Path, title: str, header: list[str], body: Rows, row: int | No
 
 
 def _readings(
-    path: Path, header: list[str], body: Rows
-) -> tuple[tuple[str, ...], Array, float | None]:
-    """The numeric columns but for clocks and counters, and the seconds between rows."""
-    columns = cells.transpose([header, *body])[: len(header)]
-    numeric = [column for column in columns if cells.mostly_numbers(column[1:])]
+    path: Path, header: list[str], columns: Rows
+) -> tuple[tuple[str, ...], Array, clocks.Timing]:
+    """The numeric columns but for clocks and counters, and what the clock says."""
+    columns = columns + [[""] * len(columns[0])] * (len(header) - len(columns))
+    numeric, timing = [], None
+    for name, column in zip(header, columns, strict=False):
+        if cells.mostly_numbers(column):
+            numeric.append((name, column))
+        elif _CLOCK.fullmatch(cells.column_name(name)):
+            timing = clocks.timing(clocks.elapsed_seconds(column), "s") or timing
     if not numeric:
         raise SensingError(f"{path}: has no column of readings")
-    numbers = cells.to_numbers([column[1:] for column in numeric], path)
+    numbers = cells.to_numbers([column for _, column in numeric], path)
     sensors: dict[str, Array] = {}
-    interval = None
-    for (name, *_), values in zip(numeric, numbers, strict=True):
-        steps = np.diff(values[np.isfinite(values)])
+    for (name, _), values in zip(numeric, numbers, strict=True):
         if clock := _CLOCK.fullmatch(cells.column_name(name)):
-            if len(steps) and steps.min() >= 0 < steps.max():
-                unit = "ms" if clock[1] == "millis" else clock["unit"]
-                interval = float(np.nanmean(np.diff(values))) * _SECONDS.get(unit, 1.0)
+            if found := clocks.timing(values, "ms" if clock[1] == "millis" else clock["unit"]):
+                timing = found
                 continue
             if clock[0] != "t":  # a T that rises and falls is a temperature
                 continue
-        ticks = name == "column 1" and len(steps) > 2 and np.allclose(steps, steps[0] or np.nan)
         if name in sensors:
             raise SensingError(f"{path}: two columns are called {name!r}; rename one")
-        if not (ticks or cells.is_counter(values)):
+        if not (cells.is_counter(values) or (name == "column 1" and _rises_evenly(values))):
             sensors[name] = values
     if not sensors:
         raise SensingError(f"{path}: has a clock or a counter, but no sensor")
-    return tuple(sensors), np.array(list(sensors.values())), interval
+    return tuple(sensors), np.array(list(sensors.values())), timing or clocks.Timing()
 
 
-def _moment(text: str) -> str | None:
-    if not (found := _MOMENT.search(text)):
-        return None
-    year, month, day, hour, minute, second = map(int, found.groups())
-    try:
-        return datetime(year, month, day, hour, minute, second).isoformat()
-    except ValueError:
-        return None
+def _rises_evenly(values: Array) -> bool:
+    steps = np.diff(values[np.isfinite(values)])
+    return len(steps) > 2 and np.allclose(steps, steps[0] or np.nan)

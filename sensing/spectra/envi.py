@@ -1,5 +1,6 @@
 """ENVI cubes: a text header, and raw numbers that are mapped a block at a time."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,14 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from sensing import limits
+from sensing.cells import readable
 from sensing.errors import SensingError
+from sensing.headers import column_name
+from sensing.numerals import parse_numbers
 from sensing.recordings import Array, Recording
-from sensing.tables import parse_numbers, read_text
+from sensing.tables import read_text
 
 _DATA_SUFFIXES = ("", ".raw", ".img", ".dat", ".bil", ".bip", ".bsq", ".bin", ".cube")
 _TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
 _AXES = {"bsq": "bls", "bil": "lbs", "bip": "lsb"}  # bands, lines and samples, slowest first
-_FIELD = re.compile(r"^[ \t]*([^=;\n{}]+?)[ \t]*=[ \t]*(?:\{([^}]*)\}|([^\n]*))", re.MULTILINE)
+_FIELD = re.compile(r"^([^=;\n{}]+)=[^\S\n]*(?:\{([^}]*)\}?|([^\n]*))", re.MULTILINE)
+_WHOLE = re.compile(r"[0-9]{1,18}")
 _BLOCK_VALUES = 2**23  # mapped pages count as memory, so no more than this is mapped at once
 _REFERENCE = re.compile(r"(white|dark)([ _-]?ref(erence)?([^a-z].*)?)?", re.IGNORECASE)
 
@@ -36,6 +42,8 @@ class Cube:
         if not self.fields.get(field):
             return None
         values = parse_numbers(re.findall(r"[^\s,]+", self.fields[field]), self.header)
+        if np.isnan(values).any():
+            raise SensingError(f"{self.header}: a value of {field!r} is not a number")
         if len(values) != self.bands:
             raise SensingError(f"{self.header}: has {self.bands} bands but {len(values)} {field}")
         return np.array(values)
@@ -72,7 +80,7 @@ def find_header(path: Path) -> Path | None:
     """The header of a cube that is named by its header or by its data."""
     if path.suffix.lower() == ".hdr":
         return path
-    stems = [path.name, path.stem] if path.suffix.lower() in _DATA_SUFFIXES else []
+    stems = [path.name, path.stem] if path.name and path.suffix.lower() in _DATA_SUFFIXES else []
     headers = (path.with_name(stem + end) for stem in stems for end in (".hdr", ".HDR"))
     return next((header for header in headers if header.is_file()), None)
 
@@ -87,7 +95,8 @@ def references_beside(path: Path) -> dict[str, Path]:
     """The white and dark references in a cube's folder, where it has one of each sort."""
     if reference_kind(path):
         return {}
-    headers = [other for other in path.parent.iterdir() if other.suffix.lower() == ".hdr"]
+    names = filter(_REFERENCE.match, os.listdir(path.parent))  # noqa: PTH208, for a large folder
+    headers = [path.parent / name for name in names if name.lower().endswith(".hdr")]
     found = {k: [h for h in headers if reference_kind(h) == k] for k in ("white", "dark")}
     if any(len(paths) > 1 for paths in found.values()):
         raise SensingError(f"{path}: several references lie beside it; name its white and dark")
@@ -95,16 +104,19 @@ def references_beside(path: Path) -> dict[str, Path]:
 
 
 def open_cube(path: Path) -> Cube:
+    if not path.is_file():
+        raise SensingError(f"{path}: does not exist")
     if not (header := find_header(path)):
         raise SensingError(f"{path}: has no ENVI header (.hdr) beside it")
-    text = re.sub(r"(?m)^[ \t]*;.*$", "", "\n".join(read_text(header).splitlines()))
-    if not text.lstrip().upper().startswith("ENVI"):
+    typed = map(str.strip, read_text(header, limits.HEADER_MEGABYTES).splitlines())
+    text = "\n".join(line for line in typed if line and not line.startswith((";", "```")))
+    if not text.upper().startswith("ENVI"):
         raise SensingError(f"{header}: is not an ENVI header")
-    fields = {key.lower(): (listed or one).strip() for key, listed, one in _FIELD.findall(text)}
+    fields = {column_name(k): (listed or one).strip() for k, listed, one in _FIELD.findall(text)}
     fields = {"header offset": "0", "byte order": "0"} | fields
 
     def whole(field: str, least: int = 1) -> int:
-        if not fields.get(field, "").isdecimal() or int(fields[field]) < least:
+        if not _WHOLE.fullmatch(fields.get(field, "")) or int(fields[field]) < least:
             raise SensingError(f"{header}: {field!r} is missing, or is not a whole number")
         return int(fields[field])
 
@@ -119,14 +131,16 @@ def open_cube(path: Path) -> Cube:
     if data is None:
         raise SensingError(f"{header}: its data file is missing")
     lines, samples, bands = whole("lines"), whole("samples"), whole("bands")
+    limits.check(header, bands, limits.COLUMNS, "bands")
+    limits.check(header, samples * bands, limits.CUBE_LINE_VALUES, "values in a line")
     offset = whole("header offset", 0)
-    if (size := data.stat().st_size) < (
-        needed := offset + lines * samples * bands * dtype.itemsize
-    ):
+    needed = offset + lines * samples * bands * dtype.itemsize
+    if (size := data.stat().st_size) < needed:
         raise SensingError(f"{data}: is cut off: it has {size} bytes of {needed}")
     return Cube(header, data, lines, samples, bands, axes, dtype, offset, fields)
 
 
+@np.errstate(all="ignore")  # what overflows or has no value is flagged below
 def read_cube(
     path: Path, white: Path | None = None, dark: Path | None = None, region: str | None = None
 ) -> Recording:
@@ -142,7 +156,7 @@ def read_cube(
     if white:
         span = _reference(white, cube) - floor
         line = line / np.where(span > 0, span, np.nan)
-    usable = np.isfinite(line[x : x + width])
+    usable = np.isfinite(readable(line[x : x + width]))
     counts = usable.sum(axis=0)
     if not counts.any():
         cause = "its white reference is no brighter than its dark" if white else "it has no values"
@@ -175,14 +189,16 @@ def _reference(path: Path, cube: Cube) -> Array:
             f"{path}: has {reference.bands} bands, and {cube.header.name} has {cube.bands}"
         )
     line = reference.mean_line()
-    return line if reference.samples == cube.samples else np.nanmean(line, axis=0)
+    if reference.samples == cube.samples:
+        return line
+    return np.asarray(np.nansum(line, axis=0) / np.isfinite(line).sum(axis=0))
 
 
 def _parse_region(region: str | None, cube: Cube) -> tuple[int, int, int, int]:
     if not region:
         return 0, 0, cube.samples, cube.lines
     parts = re.findall(r"[^\s,;\[\]()]+", region)
-    if len(parts) != 4 or not all(map(str.isdecimal, parts)):
+    if len(parts) != 4 or not all(map(_WHOLE.fullmatch, parts)):
         raise SensingError(f"{cube.header}: the region {region!r} is not 'x y width height'")
     x, y, width, height = map(int, parts)
     if not (x < x + width <= cube.samples and y < y + height <= cube.lines):

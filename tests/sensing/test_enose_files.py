@@ -36,6 +36,10 @@ def lines(rows, separator=","):
     return "".join(separator.join(map(str, row)) + "\n" for row in rows)
 
 
+def enumerate_rows(rows):
+    return ([n, *row] for n, row in enumerate(rows))
+
+
 def read(tmp_path, text, name="recording.csv", **options):
     (path := tmp_path / name).write_text(text, encoding="utf-8", newline="")
     return read_enose(path, **options)
@@ -52,11 +56,13 @@ SAME_CURVES = {
     "named sensors in rows": lines([name, *row] for name, row in zip(NAMES, CURVES, strict=True)),
     "a clock": lines([["Time (s)", *NAMES], *([n / 2, *row] for n, row in enumerate(CURVES.T))]),
     "an unnamed clock": lines([n / 2, *row] for n, row in enumerate(CURVES.T)),
-    "an index": lines([["", *NAMES], *([n, *row] for n, row in enumerate(CURVES.T))]),
+    "an index": lines([["", *NAMES], *enumerate_rows(CURVES.T)]),
     "timestamps": lines(
         [["timestamp", *NAMES], *([f"10:00:{n:02}", *row] for n, row in enumerate(CURVES.T))]
     ),
     "units": lines([NAMES, ["mV"] * 3, *CURVES.T]),
+    "names of groups": lines([["Gas", "Gas", "Air"], NAMES, *CURVES.T]),
+    "totals": lines([["time", *NAMES], *enumerate_rows(CURVES.T), ["Total", *CURVES.sum(axis=1)]]),
     "a cut-off first row": lines([NAMES, [7.5, "", ""], *CURVES.T]),
     "a cut-off last row": CLEAN + "12.5",
 }
@@ -95,7 +101,7 @@ def test_any_curves_survive_a_round_trip(tmp_path_factory, values, separator, in
     np.testing.assert_array_equal(read(tmp_path_factory.mktemp("any"), text)[0].values, values)
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_pen3_gives_its_sensors_rate_and_time(tmp_path, line_end):
     (recording,) = read(tmp_path, PEN3.format(seconds=6).replace("\n", line_end), "苹果.NOS")
     assert recording.channels == ("W1C", "W5S")
@@ -136,6 +142,37 @@ def test_another_rate_is_resampled(tmp_path):
     text = lines([["time_ms", "A", "B"], *([500 * n, 10 + n / 2, 50 - n] for n in range(21))])
     signal = SensorLayout(("A",), {}, 10, 1.0).conform(read(tmp_path, text)[0])
     np.testing.assert_allclose(signal, [np.arange(10, 21)])
+
+
+@pytest.mark.parametrize(
+    ("stamp", "time"),
+    [
+        (lambda s: f"2024-03-14T22:00:{s:02}", "2024-03-14T22:00:00"),
+        (lambda s: f"14/03/2024 22:00:{s:02}", "2024-03-14T22:00:00"),
+        (lambda s: f"3/14/2024 10:00:{s:02} PM", "2024-03-14T22:00:00"),
+        (lambda s: f"04.03.2024 22:00:{s:02}", "2024-03-04T22:00:00"),
+        (lambda s: f"14 Mar 2024 22:00:{s:02}", "2024-03-14T22:00:00"),
+        (lambda s: 45365.5 + s / 86400, "2024-03-14T12:00:00"),
+        (lambda s: f"04/03/2024 22:00:{s:02}", None),
+        (lambda s: f"23:59:{50 + s}" if s < 10 else f"00:00:{s - 10:02}", None),
+        (lambda s: 1_700_000_000_000 + 1000 * s, None),
+    ],
+)
+def test_timestamps_give_the_rate_and_any_time_that_is_clear(tmp_path, stamp, time):
+    rows = ([stamp(2 * n), *row] for n, row in enumerate(CURVES.T))
+    (recording,) = read(tmp_path, lines([["Timestamp", *NAMES], *rows]))
+    assert (recording.interval, recording.time) == (2, time)
+
+
+def test_negatives_in_brackets_are_refused_and_not_taken_for_gaps(tmp_path):
+    with pytest.raises(SensingError, match=r"recording\.csv: write '\(2\.5\)' with a minus"):
+        read(tmp_path, CLEAN + "1.5,(2.5),3.5\n")
+
+
+def test_an_average_is_a_grade_unless_it_stands_alone_at_the_foot(tmp_path):
+    rows = [["label", "A", "B"], ["good", 5, 6], ["poor", 7, 4], ["average", 6, 5]]
+    assert len(read(tmp_path, lines(rows))) == 2
+    assert len(read(tmp_path, lines([*rows, ["average", 6.5, 5]]))) == 4
 
 
 def test_the_room_and_dead_sensors_are_left_out_unless_chosen(tmp_path):

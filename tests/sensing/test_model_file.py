@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sensing import simulate
 from sensing.design import Design, Options
@@ -100,6 +102,24 @@ def test_a_saved_model_corrects_a_drifted_batch_but_not_a_familiar_one(tmp_path)
     assert not any(p.corrected for p in model.predict(model.read(batch("c.csv", 2, 0)))[0])
 
 
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "m"
+    save_model(train(paired(range(4)), Options(methods=("lda",)))[0], path)
+    return path
+
+
+@given(st.floats(0, 1, exclude_max=True), st.integers(1, 255))
+def test_a_changed_byte_never_changes_a_model_unnoticed(saved, place, change):
+    content = bytearray(saved.read_bytes())
+    content[int(place * len(content))] ^= change
+    (path := saved.with_name("changed")).write_bytes(content)
+    try:
+        assert model_version(load_model(path)) == model_version(load_model(saved))
+    except SensingError as error:
+        assert str(error).startswith(f"{path}: ")
+
+
 def header_only(model, version=1):
     return safetensors.numpy.save({}, {"smellkg": json.dumps({"format": version, "model": model})})
 
@@ -111,6 +131,8 @@ def header_only(model, version=1):
         (lambda: pickle.dumps({}), "not a model"),
         (lambda: OLD_MODEL.read_bytes()[:-100], "damaged"),
         (lambda: header_only({"class": "Path", "state": {}}), "not a model"),
+        (lambda: header_only([1]), "not a model"),
+        (lambda: header_only({"strings": ["a" * 50_000] + [""] * 50_000}), "not a model"),
         (lambda: header_only(None, version=2), "upgrade"),
     ],
 )

@@ -33,6 +33,7 @@ SAME_SPECTRA = {
     "prefixes": lines([["Sample", "Label", *(f"X{band}" for band in BANDS)], *BODY]),
     "labels last": lines([*row[2:], *row[:2]] for row in [HEADER, *BODY]),
     "falling wavelengths": lines([*row[:2], *row[:1:-1]] for row in [HEADER, *BODY]),
+    "totals": lines([HEADER, *BODY, ["Total", "", *SPECTRA.sum(axis=0)]]),
     "a repeated header": lines([HEADER, *BODY[:3], HEADER, *BODY[3:]]),
 }
 
@@ -44,6 +45,14 @@ def test_a_table_gives_the_same_spectra_however_it_is_saved(tmp_path, style):
     np.testing.assert_array_equal(layout.wavelengths, BANDS)
     np.testing.assert_array_equal(np.vstack([layout.conform(r) for r in recordings]), SPECTRA)
     assert [recording.columns["label"] for recording in recordings] == LABELS
+
+
+@pytest.mark.parametrize(("thousands", "decimal"), [",.", ".,", "\u00a0,"])
+def test_wavelengths_may_have_thousands_marks_and_come_last(tmp_path, thousands, decimal):
+    marks = str.maketrans(",.", thousands + decimal)
+    rows = [[0.25 + n % 2, f"{band + 570:,}"] for n, band in enumerate(BANDS)]
+    (found,) = read(tmp_path, lines([["pear", "Wavelength"], *rows], ";").translate(marks))
+    np.testing.assert_array_equal(found.wavelengths, BANDS + 570)
 
 
 def test_stacked_tables_are_chosen_by_name_or_number(tmp_path):
@@ -74,7 +83,8 @@ def write_cube(path, cube, interleave="bil", dtype="<u2", extra="", suffix=".raw
         f"ENVI\n; bands = 999\ndescription = {{two\nlines = 0}}\nLines = {cube.shape[0]}\n"
         f"samples   = {cube.shape[1]}\nbands = {cube.shape[2]}\ninterleave = {interleave}\n"
         f"data type = { {'u2': 12, 'i4': 3, 'f4': 4}[dtype[1:]] }\n{extra}\n"
-        f"{'byte order = 1' if dtype[0] == '>' else ''}\nwavelength = {{\n{wavelengths}\n}}\n"
+        f"{'byte order = 1' if dtype[0] == '>' else ''}\nwavelength = {{\n{wavelengths}\n}}\n",
+        encoding="utf-8",
     )
     return path
 
@@ -111,6 +121,14 @@ def test_references_calibrate_each_column_and_leave_no_infinity(tmp_path):
     assert found.faults == ("1 of 6 bands: white is no brighter than dark",)
     layout = BandLayout(found.wavelengths, numbered=False)
     np.testing.assert_allclose(layout.conform(found), 0.25)
+
+
+def test_a_header_as_it_is_typed_and_data_with_no_extension(tmp_path):
+    cube = np.arange(24).reshape(2, 2, 6)
+    extra = "Reflectance\u00a0scale  factor\t= 2"
+    path = write_cube(tmp_path / "cube.hdr", cube, "BSQ", extra=extra, suffix="")
+    assert "; bands = 999" in path.read_text("utf-8") and b"byte order" not in path.read_bytes()
+    np.testing.assert_array_equal(read_spectra(path)[0].values[0], cube.mean(axis=(0, 1)) / 2)
 
 
 def test_ignored_values_and_micrometres(tmp_path):

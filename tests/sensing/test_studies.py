@@ -7,6 +7,7 @@ from sensing import simulate
 from sensing.design import Design, Options
 from sensing.errors import SensingError
 from sensing.evaluation import evaluate
+from sensing.inspection import draft_manifest
 from sensing.model import fit
 from sensing.study import read_study
 
@@ -36,9 +37,13 @@ def write_table(path, header, rows):
     return path
 
 
+def full_width(word):
+    return "".join(chr(ord(letter) + 0xFEE0) for letter in word)
+
+
 def test_spellings_of_a_label_are_one_class(folder):
-    spellings = [str.title, str.title, str.upper, "{} ".format]
-    manifest(folder, ["LABEL"], lambda n, label: [spellings[n % 6 % 4](label)], ";")
+    spellings = [str.title, str.title, str.upper, "{} ".format, "{}.".format, full_width]
+    manifest(folder, ["LABEL"], lambda n, label: [spellings[n % 6](label)], ";")
     assert design_of(folder).target.classes == ("Lemon", "Mint")
 
 
@@ -58,7 +63,7 @@ def test_numbers_are_class_codes_or_amounts(folder, value, classes):
 
 def test_a_word_among_amounts_is_named(folder):
     manifest(folder, ["sugar"], lambda n, _: [n / 4 or "#DIV/0!"])
-    with pytest.raises(SensingError, match="'#DIV/0!' is not a number"):
+    with pytest.raises(SensingError, match="study: the column 'sugar': '#DIV/0!' is not a number"):
         design_of(folder)
 
 
@@ -100,6 +105,51 @@ def test_trials_and_copies_of_a_recording_are_held_out_together(folder):
     model, _ = fit(design)
     [whole], _ = model.predict(model.read(files[0]))
     assert whole.held_out
+
+
+@pytest.mark.parametrize(
+    "header", [["onset_s", "duration_s"], ["Onset (s)", "Duration (s)"], ["onset", "duration"]]
+)
+def test_a_trials_times_may_be_typed_as_words(folder, header):
+    manifest(folder, header, lambda *_: ["10 s", 40])
+    assert {row.span for row in read_study(folder, "enose").rows} == {(10, 50)}
+
+
+def test_other_durations_are_not_taken_for_a_trials(folder):
+    manifest(folder, ["duration"], lambda *_: [7])
+    assert read_study(folder, "enose").rows[0].recordings[0].span is None
+    manifest(folder, ["onset_ms"], lambda *_: [7])
+    with pytest.raises(SensingError, match=r"manifest\.csv: give 'onset_ms' in seconds"):
+        read_study(folder, "enose")
+
+
+def test_namesakes_in_any_script_stay_apart(tmp_path):
+    for file in sorted(simulate.enose_study(tmp_path, ["a", "b"], recordings=1).glob("*/*.csv")):
+        file.rename(file.with_name("苹果 (1).CSV"))
+    rows = read_study(tmp_path, "enose").rows
+    assert [(row.title, row.columns["label"]) for row in rows] == [
+        ("苹果 (1).CSV", "a"),
+        ("苹果 (1).CSV", "b"),
+    ]
+    assert rows[0].digest != rows[1].digest
+
+
+def test_dates_that_could_be_read_two_ways_still_tell_the_days_apart(tmp_path):
+    random = np.random.default_rng(0)
+    for day, label in enumerate("ab", 1):
+        (tmp_path / label).mkdir()
+        for n in range(3):
+            rows = [[f"0{day}/03/2024 10:00:{s:02}", *random.uniform(5, 9, 2)] for s in range(9)]
+            write_table(tmp_path / label / f"{n}.csv", ["time", "A", "B"], rows)
+    assert design_of(tmp_path).scored_by.name == "date"
+
+
+def test_a_drafted_manifest_keeps_formulas_as_text(tmp_path):
+    folder = simulate.enose_study(tmp_path, ["=1+1"], recordings=1)
+    text, _ = draft_manifest(folder, "enose", folder, {})
+    assert text.splitlines()[1].startswith("./=1+1/=1+1_01.csv, =1+1,")
+    (folder / "manifest.csv").write_text(text)
+    assert read_study(folder, "enose").rows[0].columns["label"] == "=1+1"
 
 
 def test_a_class_that_goes_with_its_day_gets_no_flattering_score(folder):

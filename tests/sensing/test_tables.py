@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensing import tables
+from sensing import limits, tables
 from sensing.errors import SensingError
-from sensing.tables import parse_numbers, read_rows, read_table, read_text
+from sensing.numerals import parse_numbers
+from sensing.tables import read_rows, read_table, read_text
 
 CLEAN = [
     {"file": "a.txt", "label": "rose, dried", "year": "1625"},
@@ -137,12 +138,22 @@ def test_an_unclear_table_is_refused_with_the_cause(saved, text, cause):
         read_table(saved(text), ["file"])
 
 
+def test_notes_and_hidden_or_empty_sheets_are_passed_over(tmp_path):
+    book = openpyxl.Workbook()
+    for name in ("Read me", "Old", "Samples", "More"):
+        for row in (["sheet", "year"], [name, 1625]):
+            (book[name] if name in book else book.create_sheet(name)).append(row)
+    book["Old"].sheet_state = "hidden"
+    book.save(tmp_path / "table.xlsx")
+    assert read_table(tmp_path / "table.xlsx") == [{"sheet": "Samples", "year": "1625"}]
+
+
 def test_a_false_or_swollen_spreadsheet_is_refused(tmp_path, monkeypatch):
     path = tmp_path / "table.xlsx"
     path.write_text("<html>")
     with pytest.raises(SensingError, match="is not a spreadsheet"):
         read_rows(path)
-    monkeypatch.setattr(tables, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(limits, "MEGABYTES", 1)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2_000_000)
     with pytest.raises(SensingError, match="limit of 1 MB"):
@@ -157,6 +168,7 @@ def test_a_false_or_swollen_spreadsheet_is_refused(tmp_path, monkeypatch):
         (["0,123"], [0.123]),
         (["1,234", "0.5"], [1234, 0.5]),
         (["1.234,5", "1 000"], [1234.5, 1000]),
+        (["１２．５", "－3"], [12.5, -3]),
         (["", "n/a", "7"], [math.nan, math.nan, 7]),
     ],
 )
@@ -170,6 +182,7 @@ def test_the_decimal_mark_is_decided_over_all_cells(cells, numbers):
         (["1,234", "5"], "decimals or thousands"),
         (["1,5", "2.5"], "different decimal marks"),
         (["1", "Rose"], "'Rose' is not a number"),
+        (["1e999"], "too large"),
         (["-"], "not a number"),
     ],
 )

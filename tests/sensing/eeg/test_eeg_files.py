@@ -164,9 +164,11 @@ def test_a_cut_off_file_is_flagged(tmp_path):
     assert recording.values.shape == (21, 768) and "header" in recording.faults[0]
 
 
-def test_latin_1_annotations_are_read(tmp_path):
-    path = write_edf(tmp_path / "x.edf", noise(2), notes=[(0, 2, "cafX")])
-    path.write_bytes(path.read_bytes().replace(b"cafX", "café".encode("latin1")))
+@pytest.mark.parametrize("encoding", ["utf-8", "latin1"])
+def test_annotations_keep_their_accents(tmp_path, encoding):
+    typed = "café".encode(encoding)
+    path = write_edf(tmp_path / "x.edf", noise(2), notes=[(0, 2, "X" * len(typed))])
+    path.write_bytes(path.read_bytes().replace(b"\x14" + b"X" * len(typed), b"\x14" + typed))
     assert read_eeg(path)[0].events[0].name == "café"
 
 
