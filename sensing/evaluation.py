@@ -1,13 +1,17 @@
 """Scoring a study: by nested cross-validation, or on another study."""
 
+import math
+import os
+import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from sensing.baselines import by_stimulus, constant, with_stimulus
@@ -25,6 +29,7 @@ from sensing.study import Row, Study
 
 FOLDS = 5
 MOST_LEFT_OUT_SINGLY = 10  # up to so many groups, each is a fold
+_MOST_CORES = 4  # more would wait for Python's lock, and each fold takes memory
 
 
 @dataclass(frozen=True)
@@ -156,18 +161,20 @@ def cross_validate(design: Design, grouping: Grouping, compare: bool = True) -> 
         )
     usual = grouping.count if grouping.count <= MOST_LEFT_OUT_SINGLY else FOLDS
     folds = assign_folds(y, groups, design.options.folds or usual)
-    template, parts = design.predictor(keep_all=compare), []
-    for fold in tqdm(np.unique(folds), "Scoring", unit="fold", leave=False, disable=None):
+    template = design.predictor(keep_all=compare)
+
+    def hold_out(fold: int) -> HeldOut:
         train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         predictor = None
         if len(np.unique(y[train])) > 1:
-            predictor = clone(template).fit(X[train], y[train], design.grouping.groups[train])
+            predictor = template.fresh().fit(X[train], y[train], design.grouping.groups[train])
         rows = [design.study.rows[n] for n in test]
         batches = groups[test] if grouping.is_time else np.zeros(len(test))
         part = _hold_out(design, train, predictor, rows, X[test], batches)
-        if not compare:
-            part = replace(part, by_method={})
-        parts.append(replace(part, rows=test))
+        return replace(part, rows=test, by_method=part.by_method if compare else {})
+
+    alone = any(method.uses_torch for method in template.choice.methods.values())
+    parts = _each_fold(hold_out, np.unique(folds), alone)
     protocol = f"{len(parts)}-fold, held out by {grouping.name}"
     notes = design.notes + lone_class_notes(grouping, y) + _notes(design, parts)
     return Evaluation(design, protocol, y, groups, folds, parts, notes, design.study.problems)
@@ -210,6 +217,23 @@ def batches_of(rows: Sequence[Row]) -> Array:
     """The sets of rows that drifted together: days if they are known, or else all as one."""
     days = find_days(rows, label="")
     return days.groups if days else np.zeros(len(rows))
+
+
+def _each_fold(work: Callable[[int], HeldOut], folds: Array, alone: bool) -> list[HeldOut]:
+    """Unless each must run `alone`, folds share the cores: their matrices are too small to."""
+    progress = partial(
+        tqdm, desc="Scoring", total=len(folds), unit="fold", leave=False, disable=None
+    )
+    if alone:
+        return list(progress(map(work, folds)))
+    rounds = max(1, len(folds) // min(os.cpu_count() or 1, _MOST_CORES))
+    with (
+        # The learners silence scikit-learn, but threads would undo each other's filters.
+        warnings.catch_warnings(action="ignore", category=UserWarning),
+        threadpool_limits(1),
+        ThreadPool(math.ceil(len(folds) / rounds)) as pool,  # no core idles in the last round
+    ):
+        return list(progress(pool.imap(work, folds)))
 
 
 def _hold_out(

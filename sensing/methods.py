@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from sklearn.base import clone
-
 from sensing.eeg.layout import ElectrodeLayout
 from sensing.eeg.methods import (
     classical_methods,
@@ -65,6 +63,6 @@ def _usual_methods(layouts: dict[str, Layout], amounts: bool) -> dict[str, Learn
             continue
         for name, method in layout.methods(amounts).items():
             if isinstance(method, Method) and name in (*linear, *_WORTH_TRYING_ALONE):
-                moved = clone(method).set_params(features={column: method.features[0]})
+                moved = method.fresh(features={column: method.features[0]})
                 alone[f"{instrument}-{name}"] = moved
     return methods | alone

@@ -1,15 +1,15 @@
 """Scores with their intervals, and tests of whether methods differ."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy import stats
-from sklearn.metrics import f1_score
 
 from sensing.learning.base import are_amounts, positive
 from sensing.recordings import Array
 
 _RESAMPLES = 1000
+_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,23 @@ def score(truth: Array, predicted: Array, groups: Array) -> Score:
         value, low, high = (float(1 - error / variance) for error in (loss.mean(), most, least))
         errors = {"rmse": float(np.sqrt(loss.mean())), "mae": float(np.sqrt(loss).mean())}
         return Score("r2", value, (low, high), errors)
-    # With no mistakes a bootstrap has no width.
-    wilson = stats.binomtest(int(np.sum(loss == 0)), len(loss)).proportion_ci(method="wilson")
-    interval = float(min(1 - most, wilson.low)), float(max(1 - least, wilson.high))
-    macro_f1 = f1_score(truth, predicted, labels=np.unique(truth), average="macro", zero_division=0)
-    return Score("accuracy", float(np.mean(loss == 0)), interval, {"macro_f1": float(macro_f1)})
+    value = float(np.mean(loss == 0))
+    low, high = _wilson(value, len(loss))  # with no mistakes a bootstrap has no width
+    interval = min(1 - most, low), max(1 - least, high)
+    return Score("accuracy", value, interval, {"macro_f1": _macro_f1(truth, predicted)})
+
+
+def _wilson(share: float, count: int) -> tuple[float, float]:
+    weight = _Z**2 / count
+    reach = (weight * share * (1 - share) + weight**2 / 4) ** 0.5
+    low, high = ((share + weight / 2 + side) / (1 + weight) for side in (-reach, reach))
+    return max(0.0, low), min(1.0, high)
+
+
+def _macro_f1(truth: Array, predicted: Array) -> float:
+    """Over the classes that are among the true ones."""
+    are, said = (labels[:, None] == np.unique(truth) for labels in (truth, predicted))
+    return float(np.mean(2 * (are & said).sum(axis=0) / (are.sum(axis=0) + said.sum(axis=0))))
 
 
 def gain_interval(truth: Array, ours: Array, theirs: Array, groups: Array) -> tuple[float, float]:
@@ -68,8 +80,13 @@ def paired_p(truth: Array, first: Array, second: Array) -> float:
     if not len(differences):
         return 1.0
     if are_amounts(truth):
-        return float(stats.wilcoxon(differences).pvalue)
-    return float(stats.binomtest(int(np.sum(differences > 0)), len(differences)).pvalue)
+        from scipy.stats import wilcoxon
+
+        return float(wilcoxon(differences).pvalue)
+    from scipy.special import bdtr
+
+    fewer = min(np.sum(differences > 0), np.sum(differences < 0))
+    return min(1.0, 2 * float(bdtr(fewer, len(differences), 0.5)))
 
 
 def friedman_p(truth: Array, predictions: list[Array], blocks: Array) -> float | None:
@@ -80,4 +97,8 @@ def friedman_p(truth: Array, predictions: list[Array], blocks: Array) -> float |
     by_block = np.array([np.bincount(block_of, losses(truth, one)) for one in predictions])
     if not np.ptp(by_block, axis=0).any():
         return 1.0
-    return float(stats.friedmanchisquare(*by_block).pvalue)
+    from scipy.special import chdtrc
+
+    ranks = np.sign(by_block[:, None] - by_block).sum(axis=1)  # centred and doubled; ties share
+    freedom = len(predictions) - 1
+    return float(chdtrc(freedom, freedom * np.sum(ranks.sum(axis=1) ** 2) / np.sum(ranks**2)))

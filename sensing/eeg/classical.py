@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.base import clone
 
 from sensing.eeg.trials import Trial, stack
 from sensing.learning.base import Features, Learner, positive
 from sensing.learning.linear import Tuned
-from sensing.learning.method import Joined, mean_by_owner
+from sensing.learning.method import Described, Joined
 from sensing.recordings import Array
 
 _FURTHEST = 4  # standard deviations: a blink or a knock must not outvote the other windows
@@ -21,11 +20,13 @@ class BandPower(Features):
         return np.array([trial.power.mean(axis=0) for trial in signals])
 
 
-class ByWindow(Learner):
+class ByWindow(Described):
     """Learns from each window of the trials in a `column` of X; a trial gets their mean score.
 
     `features` names a property of `Trial`. `beside` are other instruments' features, by column.
     """
+
+    learner_: Tuned
 
     def __init__(
         self, column: int, features: str, learner: Tuned, beside: dict[int, Features] | None = None
@@ -35,21 +36,21 @@ class ByWindow(Learner):
         self.learner = learner
         self.beside = beside
 
-    def _fit(self, X: Array, y: Array, groups: Array) -> None:
+    def _fit_features(self, X: Array) -> tuple[Array, Array]:
         described, owners = self._describe(X)
         self.offset_, self.scale_ = described.mean(axis=0), positive(described.std(axis=0))
         self.beside_ = Joined(self.beside) if self.beside else None
         rows = self._scale(described)
         if self.beside_:
-            rows = np.hstack([rows, self.beside_.fit_transform(X, y)[owners]])
-        self.learner_: Tuned = clone(self.learner).fit(rows, y[owners], groups[owners])
+            rows = np.hstack([rows, self.beside_.fit_transform(X)[owners]])
+        return rows, owners
 
-    def _scores(self, X: Array) -> Array:
+    def _features(self, X: Array) -> tuple[Array, Array]:
         described, owners = self._describe(X)
         rows = self._scale(described)
         if self.beside_:
             rows = np.hstack([rows, self.beside_.transform(X)[owners]])
-        return mean_by_owner(self.learner_.scores(rows), owners)
+        return rows, owners
 
     def _describe(self, X: Array) -> tuple[Array, Array]:
         return stack([getattr(trial, self.features) for trial in X[:, self.column]])
@@ -69,11 +70,11 @@ class Aligned(Learner):
         self.method = method
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
-        self.plain_: ByWindow = clone(self.method).fit(X, y, groups)
+        self.plain_: ByWindow = self.method.fresh().fit(X, y, groups)
         self.aligned_: ByWindow | None = None
         known = self._known(X)
         if len(np.unique(y[known])) > 1 and (self.classes_ is None or set(y[known]) == set(y)):
-            aligned = clone(self.method).set_params(features=f"aligned_{self.method.features}")
+            aligned = self.method.fresh(features=f"aligned_{self.method.features}")
             aligned.fit(X[known], y[known], groups[known])
             if aligned.learner_.loss_ < self.plain_.learner_.loss_:
                 self.aligned_ = aligned

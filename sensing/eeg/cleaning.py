@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import kurtosis
 
 from sensing.eeg.trials import RATE, band_pass
 from sensing.recordings import Array
@@ -32,6 +31,7 @@ def cleaning_matrix(windows: Array, electrodes: Sequence[str], seed: int) -> Arr
     if count < LEAST_CHANNELS:
         return np.eye(count)
     import mne
+    from scipy.stats import kurtosis
 
     reference = np.eye(count) - 1 / count
     sample = reference @ windows[:: 1 + len(windows) // _MOST_WINDOWS]

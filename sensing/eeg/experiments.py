@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.metrics import precision_score, recall_score
 from tqdm import tqdm
 
@@ -100,7 +99,7 @@ def identity_experiment(
     names, found = np.unique(conditions), []
     jobs = list(product(learners, names))
     for method, trained_on in tqdm(jobs, "Training", leave=False, disable=None):
-        own, learner = np.flatnonzero(conditions == trained_on), clone(learners[method])
+        own, learner = np.flatnonzero(conditions == trained_on), learners[method].fresh()
         sources = recordings.groups[own]
         right: dict[str, Array] = {}
         if len(set(y[own])) < 2:

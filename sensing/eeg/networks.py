@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.base import clone
 
 from sensing.eeg.cleaning import cleaning_matrix, filtered
 from sensing.eeg.trials import RATE, band_pass, stack
@@ -33,7 +32,7 @@ class Training:
 class NetworkLearner(Learner):
     """Trains on windows. A fifth of the training groups say when to stop, and calibrate it."""
 
-    calibrated = True
+    calibrated = uses_torch = True
     training: Training
 
     def network(self) -> "Network":
@@ -160,7 +159,7 @@ class Preference(NetworkLearner):
             return super()._train(network, examples, held_out)
         import torch
 
-        learner = clone(self).set_params(variant="teacher")
+        learner = self.fresh(variant="teacher")
         torch.manual_seed(self.training.seed)
         teacher = learner.build(self.outputs_)
         learner._train(teacher, examples, held_out)

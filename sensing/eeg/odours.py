@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.decomposition import PCA
-from sklearn.svm import SVC
 
 from sensing.eeg.trials import RATE, Trial, stack
 from sensing.learning.base import Features, Learner, positive, targets
@@ -41,6 +39,8 @@ class SpectralComponents(Features):
         self.channels = channels
 
     def _prepare(self, signals: Sequence[Trial]) -> None:
+        from sklearn.decomposition import PCA
+
         spectra = self._spectra(signals)
         axes = PCA(min(COMPONENTS, len(spectra)), random_state=0).fit(spectra).components_
         self.project_ = Readout(axes.T, np.zeros(1))
@@ -60,6 +60,8 @@ class SVM(Learner):
     """A Gaussian support vector machine for each class against the rest. Classes only."""
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
+        from sklearn.svm import SVC
+
         layer = Gaussian.around(X, sharpness=2)
         members = targets(y)
         weights, bias = np.zeros(members.shape), np.zeros(members.shape[1])

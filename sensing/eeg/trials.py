@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from sensing.learning.linear import map_eigenvalues
 from sensing.recordings import Array
 
 RATE = 128
@@ -109,11 +110,9 @@ class Panellist:
 
     @cached_property
     def whitening(self) -> Array:
-        from pyriemann.utils.base import invsqrtm
-        from pyriemann.utils.mean import mean_logeuclid
-
-        by_band = np.vstack([trial.covariances for trial in self.trials]).swapaxes(0, 1)
-        return np.array([invsqrtm(mean_logeuclid(band)) for band in by_band])
+        """The inverse root of the log-Euclidean mean of their covariances, by band."""
+        logarithms = map_eigenvalues(np.log, np.vstack([one.covariances for one in self.trials]))
+        return map_eigenvalues(lambda values: np.exp(-values / 2), logarithms.mean(axis=0))
 
 
 def without_trend(windows: Array) -> Array:
@@ -144,7 +143,13 @@ def _taper(points: int) -> Array:
 
 
 def _tangent(covariances: Array) -> Array:
-    from pyriemann.utils.base import logm
-    from pyriemann.utils.tangentspace import upper
+    """The upper triangles of their logarithms, weighted so that distances are kept."""
+    rows, columns, weights = _triangle(covariances.shape[-1])
+    upper = map_eigenvalues(np.log, covariances)[..., rows, columns] * weights
+    return np.asarray(upper.reshape(len(covariances), -1))
 
-    return np.asarray(upper(logm(covariances)).reshape(len(covariances), -1))
+
+@cache
+def _triangle(size: int) -> tuple[Array, Array, Array]:
+    rows, columns = np.triu_indices(size)
+    return rows, columns, np.where(rows == columns, 1, np.sqrt(2))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 import numpy as np
-from scipy.fft import dct
 
 from sensing.learning.base import Features, positive
+from sensing.learning.linear import map_eigenvalues
 from sensing.recordings import Array
 
 WINDOW, LAG = 100, 25  # in readings, as in SmellNet (Feng et al., arXiv 2506.00239)
@@ -17,7 +17,7 @@ class ReadyMade(Features):
 
     def _prepare(self, signals: Sequence[Array]) -> None:
         runs = (np.abs(list(run)) for _, run in groupby(signals, np.shape))  # quicker than singly
-        sizes = np.median(np.vstack([np.median(run, axis=2) for run in runs]), axis=0)
+        sizes = np.median(np.vstack([_quantiles(run, 0.5)[..., 0] for run in runs]), axis=0)
         self.unit_ = 0.1 * positive(sizes)[:, None]
 
     def _describe(self, signals: Sequence[Array]) -> Array:
@@ -44,12 +44,16 @@ class Response(ReadyMade):
         self.levels = levels
 
     def _curves(self, signals: Sequence[Array]) -> Array:
-        held = [s[:, np.minimum(np.arange(self.length), s.shape[1] - 1)] for s in signals]
-        return np.asarray(np.arcsinh(np.array(held) / self.unit_))
+        held = np.empty((len(signals), len(signals[0]), self.length))
+        for curves, signal in zip(held, signals, strict=True):
+            curves[:, : signal.shape[1]] = signal[:, : self.length]
+            curves[:, signal.shape[1] :] = signal[:, -1:]
+        held /= self.unit_
+        return np.arcsinh(held, out=held)
 
     def _describe(self, signals: Sequence[Array]) -> Array:
         curves = self._curves(signals)
-        start = np.median(curves[..., : max(1, self.length // 40)], axis=2, keepdims=True)
+        start = _quantiles(curves[..., : max(1, self.length // 40)], 0.5)
         response = curves - start
         # Early stages are shorter, since most of the change comes early.
         edges = np.unique(np.ceil(np.linspace(0, 1, 7) ** 1.5 * self.length).astype(int))
@@ -57,7 +61,7 @@ class Response(ReadyMade):
         mean = response.mean(axis=2, keepdims=True)
         parts = [
             stages,
-            np.moveaxis(np.quantile(response, [0.02, 0.98], axis=2), 0, 2),
+            _quantiles(response, 0.02, 0.98),
             mean / positive(np.linalg.norm(mean, axis=1, keepdims=True)),
             np.log(np.abs(np.diff(curves)).mean(axis=2, keepdims=True) + 1e-4),
         ]
@@ -84,6 +88,8 @@ class Dynamics(Features):
         self.unit_ = positive(np.median(steps, axis=0))[:, None]
 
     def _describe(self, signals: Sequence[Array]) -> Array:
+        from scipy.fft import dct
+
         changes = _changes(signals) / self.unit_
         steps = np.abs(np.diff(changes))
         waves = dct(changes, norm="ortho")
@@ -101,6 +107,13 @@ class Dynamics(Features):
             *map(_correlations, (changes, waves[..., 1:12], waves[..., 12:40])),
         ]
         return np.hstack(parts)
+
+
+def _quantiles(values: Array, *shares: float) -> Array:
+    """Along the last axis. NumPy sorts several times as fast as it finds a quantile."""
+    ordered, places = np.sort(values), np.array(shares) * (values.shape[-1] - 1)
+    below, above = (ordered[..., end(places).astype(int)] for end in (np.floor, np.ceil))
+    return np.asarray(below + (above - below) * (places % 1))
 
 
 def _changes(signals: Sequence[Array]) -> Array:
@@ -121,5 +134,5 @@ def _correlations(series: Array) -> Array:
 
 
 def _log_covariance(series: Array) -> Array:
-    variances, axes = np.linalg.eigh(series @ series.mT / series.shape[2])
-    return _pairs((axes * np.log(np.maximum(variances, 0) + 0.02)[:, None]) @ axes.mT, 0)
+    covariances = series @ series.mT / series.shape[2]
+    return _pairs(map_eigenvalues(lambda v: np.log(np.maximum(v, 0) + 0.02), covariances), 0)

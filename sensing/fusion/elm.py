@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.special import expit
 
 from sensing.errors import SensingError
 from sensing.learning.base import positive, targets
@@ -27,7 +26,7 @@ class Sigmoid:
     bias: Array
 
     def __call__(self, X: Array) -> Array:
-        return np.asarray(expit(X @ self.weights + self.bias))
+        return np.asarray(0.5 + 0.5 * np.tanh((X @ self.weights + self.bias) / 2))
 
 
 class ELM(Tuned):

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
-from sklearn.base import clone
 from tqdm import tqdm
 
 from sensing.design import Design
@@ -31,6 +29,8 @@ class Cell:
 
 def kennard_stone(X: Array, count: int) -> list[int]:
     """`count` rows of X: the two furthest apart, then always the furthest from those taken."""
+    from scipy.spatial.distance import pdist, squareform
+
     distances = squareform(pdist(X))
     taken = [int(distances.max(axis=1).argmax())]
     nearest = distances[taken[0]].copy()
@@ -70,7 +70,7 @@ def run_experiment(design: Design, runs: int = 50) -> tuple[list[Cell], Array]:
     for (view, used), (feature_set, reducer) in tqdm(steps, "Comparing", leave=False, disable=None):
         values = Joined(used, balanced=False).fit(X[train]).transform(X)
         if reducer:
-            values = clone(reducer).fit(values[train], y[train]).transform(values)
+            values = reducer.fresh().fit(values[train], y[train]).transform(values)
         for name, machine in classifiers(feature_set).items():
             C, L = machine.fit(values[train], y[train], groups[train]).chosen_
             fitted = (

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Protocol, Self
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.decomposition import PCA
 
+from sensing.fusion.cnn import CNNFeatures
 from sensing.learning.base import Estimator, Features, Learner, positive
 from sensing.learning.linear import Readout, Scatter
 from sensing.recordings import Array
@@ -44,6 +43,8 @@ class ScaledSpectrum(Pretreated):
 class Reducer(Protocol):
     """Turns X of shape (rows, values) into fewer features."""
 
+    def fresh(self) -> Self: ...
+
     def fit(self, X: Array, y: Array) -> Self: ...
 
     def transform(self, X: Array) -> Array: ...
@@ -53,6 +54,8 @@ class PCAFeatures(Estimator):
     """The principal components that hold 95% of the variance."""
 
     def fit(self, X: Array, y: Array) -> Self:
+        from sklearn.decomposition import PCA
+
         self.project_ = Readout(PCA(_EXPLAINED).fit(X).components_.T, np.zeros(1))
         return self
 
@@ -80,9 +83,13 @@ class Reduced(Learner):
         self.reducer = reducer
         self.learner = learner
 
+    @property
+    def uses_torch(self) -> bool:  # type: ignore[override]
+        return isinstance(self.reducer, CNNFeatures)
+
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
-        self.reducer_: Reducer = clone(self.reducer).fit(X, y)
-        self.learner_: Learner = clone(self.learner).fit(self.reducer_.transform(X), y, groups)
+        self.reducer_: Reducer = self.reducer.fresh().fit(X, y)
+        self.learner_: Learner = self.learner.fresh().fit(self.reducer_.transform(X), y, groups)
 
     def _scores(self, X: Array) -> Array:
         return self.learner_.scores(self.reducer_.transform(X))

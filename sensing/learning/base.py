@@ -1,13 +1,13 @@
 """What all estimators share. Labels of a float type are amounts; any others are classes."""
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import log_softmax
-from sklearn.base import BaseEstimator
 
 from sensing.recordings import Array, Signal
+
+Split = tuple[Array, Array]  # the training rows and the held-out rows
 
 
 def are_amounts(y: Array) -> bool:
@@ -19,13 +19,43 @@ def targets(y: Array) -> Array:
     return y[:, None] if are_amounts(y) else (y[:, None] == np.unique(y)).astype(float)
 
 
+def numbered(labels: Array) -> Array:
+    """Numbers in place of names, which are slow to compare. Amounts stay as they are."""
+    return labels if are_amounts(labels) else np.unique(labels, return_inverse=True)[1]
+
+
 def positive(scales: Array) -> Array:
     """Scales that can be divided by."""
     return np.where(scales > 1e-12, scales, 1.0)
 
 
-class Estimator(BaseEstimator):  # type: ignore[misc]
-    """A scikit-learn estimator whose fitted state is plain arrays."""
+def log_sum_exp(scores: Array, axis: int) -> Array:
+    """The axis stays, with a length of 1."""
+    top = scores.max(axis, keepdims=True)
+    return np.asarray(top + np.log(np.exp(scores - top).sum(axis, keepdims=True)))
+
+
+class Estimator:
+    """Follows scikit-learn's protocol. Its fitted state is plain arrays, under names ending in _.
+
+    Fitting never changes a parameter, so copies share them.
+    """
+
+    def fresh(self, **changes: Any) -> Self:
+        """An unfitted copy, with any parameters changed."""
+        return type(self)(**self.get_params() | changes)
+
+    def get_params(self, deep: bool = False) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.endswith("_")}
+
+    def set_params(self, **changes: Any) -> Self:
+        vars(self).update(vars(self.fresh(**changes)))
+        return self
+
+    def __sklearn_tags__(self) -> object:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
 
 
 class Features(Estimator):
@@ -59,12 +89,17 @@ class Learner(Estimator):
 
     follows_day = False  # its features change from day to day, whatever the sample
     calibrated = False  # it holds out rows to calibrate itself
+    uses_torch = False  # which takes all cores, and has one random state for all threads
 
     def fit(self, X: Array, y: Array, groups: Array | None = None) -> Self:
         y = np.asarray(y)
         self.classes_ = None if are_amounts(y) else np.unique(y)
         self._fit(X, y, np.arange(len(y)) if groups is None else np.asarray(groups))
         return self
+
+    def held_out(self, X: Array, y: Array, groups: Array, splits: list[Split]) -> Iterator[Array]:
+        """Each split's scores, by a copy that is fitted when they are asked for."""
+        return (self.fresh().fit(X[a], y[a], groups[a]).scores(X[b]) for a, b in splits)
 
     def scores(self, X: Array) -> Array:
         """Log probabilities of shape (rows, classes), or amounts of shape (rows, 1)."""
@@ -77,7 +112,7 @@ class Learner(Estimator):
         return np.asarray(np.exp(self.scores(X)))
 
     def normalise(self, scores: Array) -> Array:
-        return scores if self.classes_ is None else np.asarray(log_softmax(scores, axis=1))
+        return scores if self.classes_ is None else scores - log_sum_exp(scores, axis=1)
 
     def decide(self, scores: Array) -> Array:
         return scores[:, 0] if self.classes_ is None else self.classes_[scores.argmax(axis=1)]
@@ -99,9 +134,9 @@ def calibrate(scores: Array, truth: Array) -> tuple[float, Array]:
     second, best = np.sort(scores, axis=1)[:, -2:].T
     # No mistake in n tries is not certainty, so the typical odds stay within reach of n.
     factors = np.geomspace(0.02, np.log(len(truth)) + 2, 25) / positive(np.median(best - second))
-    behind = np.ascontiguousarray(scores.T - best)  # sums along a short last axis are slow
-    odds = np.exp(factors[:, None, None] * behind)
-    right = np.einsum("fcr,rc->fr", odds, truth) / odds.sum(axis=1)
+    # Relative to the best score, and by class: sums along a short last axis are slow.
+    odds = np.exp(factors[:, None, None] * np.ascontiguousarray(scores.T - best))
+    right = odds[:, truth.argmax(axis=1), np.arange(len(truth))] / odds.sum(axis=1)
     losses = -np.log(right + 0.001)  # so that one wild mistake cannot decide
     chosen = losses.mean(axis=1).argmin()
     return float(factors[chosen]), losses[chosen]

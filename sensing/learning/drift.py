@@ -1,7 +1,6 @@
 """Following sensors that have drifted, without labels from the new day."""
 
 import numpy as np
-from scipy.special import softmax
 
 from sensing.learning.base import Learner, calibrate, positive, targets
 from sensing.learning.familiarity import Familiarity
@@ -69,5 +68,5 @@ class SelfTraining(Learner):
         expected = scatter.means.mean(axis=0)
         for _ in range(self.rounds):
             scores = discriminant(X - variety * (X.mean(axis=0) - expected))
-            expected = softmax(scores, axis=1).mean(axis=0) @ scatter.means
+            expected = np.exp(self.normalise(scores)).mean(axis=0) @ scatter.means
         return scores

@@ -3,10 +3,10 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Self
 
 import numpy as np
-from sklearn.cross_decomposition import PLSRegression
 
 from sensing.learning.base import Learner, are_amounts, calibrate, positive, targets
 from sensing.learning.folds import held_out_rows, inner_splits
@@ -22,9 +22,37 @@ class Readout:
     layers: tuple[Callable[[Array], Array], ...] = ()
 
     def __call__(self, X: Array) -> Array:
-        for layer in self.layers:
-            X = layer(X)
-        return np.asarray(X @ self.weights + self.bias)
+        return read_out([self], X)[0]
+
+
+def read_out(path: list[Readout], X: Array) -> list[Array]:
+    """Each readout's scores. Layers that neighbours share are computed once."""
+    scores = []
+    for _, (first, *rest) in groupby(path, lambda one: list(map(id, one.layers))):
+        hidden = X
+        for layer in first.layers:
+            hidden = layer(hidden)
+        scores += [hidden @ one.weights + one.bias for one in (first, *rest)]
+    return scores
+
+
+def principal_axes(X: Array) -> tuple[Array, Array]:
+    """Orthonormal rows that span those of X, and its sum of squares along each.
+
+    They come from the smaller Gram matrix, which is several times quicker than the SVD.
+    """
+    if len(X) > X.shape[1]:
+        squares, axes = np.linalg.eigh(X.T @ X)
+        return axes.T, np.maximum(squares, 0)
+    squares, mixtures = np.linalg.eigh(X @ X.T)
+    real = squares > 1e-12 * squares[-1]
+    return (mixtures[:, real] / np.sqrt(squares[real])).T @ X, squares[real]
+
+
+def map_eigenvalues(function: Callable[[Array], Array], matrices: Array) -> Array:
+    """A function of symmetric matrices, such as their logarithm."""
+    values, axes = np.linalg.eigh(matrices)
+    return np.asarray((axes * function(values)[..., None, :]) @ axes.mT)
 
 
 @dataclass(frozen=True)
@@ -39,12 +67,8 @@ class Scatter:
     def of(cls, X: Array, y: Array) -> Self:
         members = np.ones((len(y), 1)) if are_amounts(y) else targets(y)
         means = members.T @ X / members.sum(axis=0)[:, None]
-        within = X - members @ means
-        if len(X) > X.shape[1]:  # several times quicker than the SVD
-            variances, axes = np.linalg.eigh(within.T @ within / len(X))
-            return cls(means, axes.T, np.maximum(variances, 0))
-        _, sizes, axes = np.linalg.svd(within, full_matrices=False)
-        return cls(means, axes, sizes**2 / len(X))
+        axes, squares = principal_axes(X - members @ means)
+        return cls(means, axes, squares / len(X))
 
     def whiten(self, X: Array, shrinkage: float) -> Array:
         """X times the inverse root of the covariance, which is shrunk towards a sphere."""
@@ -76,9 +100,7 @@ class Tuned(Learner):
         self.setting_, self.factor_, self.loss_ = 0, 1.0, np.inf
         if len(path) > 1:
             splits = inner_splits(y, groups)
-            scores = np.hstack(
-                [[one(X[test]) for one in self._path(X[train], y[train])] for train, test in splits]
-            )
+            scores = np.hstack([read_out(self._path(X[a], y[a]), X[b]) for a, b in splits])
             truth = targets(y)[held_out_rows(splits)]
             factors, losses = zip(*(calibrate(one, truth) for one in scores), strict=True)
             self.setting_ = int(np.mean(losses, axis=1).argmin())
@@ -108,12 +130,14 @@ class PLS(Tuned):
     """Partial least squares (Wold et al., 2001). Classes are told apart by LDA on its scores."""
 
     def _path(self, X: Array, y: Array) -> list[Readout]:
+        from sklearn.cross_decomposition import PLSRegression
+
         counts = (1, 2, 3, 4, 6, 8, 10, 12, 15, 20)
         centre = X.mean(axis=0)
         if len(X) < 3 or not np.ptp(X, axis=0).any():
             return ridge_path(X, targets(y))[:1] * len(counts)
         most = min(counts[-1], len(X) - 2, int(np.linalg.matrix_rank(X - centre)))
-        with warnings.catch_warnings(action="ignore"):  # of components that have nothing to add
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of idle components
             fitted = PLSRegression(most, scale=False, max_iter=30).fit(X, targets(y))
         rotations = fitted.x_rotations_ / positive(fitted.transform(X).std(axis=0))
         path = []
@@ -131,8 +155,9 @@ class PLS(Tuned):
 def ridge_path(X: Array, wanted: Array) -> list[Readout]:
     """Ridge solutions from the strongest penalty to the weakest, relative to the size of X."""
     centre, mean = X.mean(axis=0), wanted.mean(axis=0)
-    left, sizes, right = np.linalg.svd(X - centre, full_matrices=False)
-    along = left.T @ (wanted - mean)
-    penalties = positive(np.sum(sizes**2)) * np.geomspace(1, 1e-7, 11)
-    solutions = [right.T @ ((sizes / (sizes**2 + p))[:, None] * along) for p in penalties]
+    centred = X - centre
+    axes, squares = principal_axes(centred)
+    along = axes @ (centred.T @ (wanted - mean))
+    penalties = positive(squares.sum()) * np.geomspace(1, 1e-7, 11)
+    solutions = [axes.T @ (along / (squares + penalty)[:, None]) for penalty in penalties]
     return [Readout(weights, mean - centre @ weights) for weights in solutions]

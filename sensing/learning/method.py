@@ -3,17 +3,28 @@
 Here X is an object array of shape (rows, instruments), and each cell holds a signal.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp
-from sklearn.base import clone
 
-from sensing.learning.base import Estimator, Features, Learner, calibrate, targets
+from sensing.learning import sharing
+from sensing.learning.base import (
+    Estimator,
+    Features,
+    Learner,
+    Split,
+    calibrate,
+    log_sum_exp,
+    numbered,
+    targets,
+)
 from sensing.learning.folds import held_out_rows, inner_splits
 from sensing.recordings import Array, Signal
+
+_ENOUGH_GROUPS = 100  # held out, to calibrate a method by
+_CLEAR_LEAD = 3  # standard errors
 
 
 def signal_table(rows: Sequence[Sequence[Signal]]) -> Array:
@@ -58,11 +69,12 @@ class Joined(Estimator):
         return self
 
     def fit_transform(self, X: Array, y: Array | None = None) -> Array:
-        self.features_ = {column: clone(step) for column, step in self.features.items()}
-        return self._join([f.fit_transform(list(X[:, n]), y) for n, f in self.features_.items()])
+        fitted = {n: sharing.fit_transform(step, X, n) for n, step in self.features.items()}
+        self.features_ = {column: step for column, (step, _) in fitted.items()}
+        return self._join([block for _, block in fitted.values()])
 
     def transform(self, X: Array) -> Array:
-        return self._join([f.transform(list(X[:, n])) for n, f in self.features_.items()])
+        return self._join([sharing.transform(step, X, n) for n, step in self.features_.items()])
 
     def _join(self, blocks: list[Array]) -> Array:
         if self.balanced:
@@ -71,7 +83,48 @@ class Joined(Estimator):
         return np.hstack(blocks)
 
 
-class Method(Learner):
+class Described(Learner):
+    """A `learner` on rows of features, one or more for each row of X, which gets their mean score.
+
+    The features use no labels, so inner cross-validation computes them only once.
+    """
+
+    learner: Learner
+
+    @property
+    def _overlap(self) -> int:
+        """How many rows hold each reading. One of them is enough to compare methods by."""
+        return 1
+
+    def _fit_features(self, X: Array) -> tuple[Array, Array]:
+        """As `_features`, after fitting them to X."""
+        raise NotImplementedError
+
+    def _features(self, X: Array) -> tuple[Array, Array]:
+        """The learner's rows, and the row of X that each is from."""
+        raise NotImplementedError
+
+    def _fit(self, X: Array, y: Array, groups: Array) -> None:
+        rows, owners = self._fit_features(X)
+        self.learner_ = self._taught(rows, y, groups, owners)
+
+    def held_out(self, X: Array, y: Array, groups: Array, splits: list[Split]) -> Iterator[Array]:
+        rows, owners = self.fresh()._fit_features(X)
+        needed = (np.arange(len(owners)) - np.searchsorted(owners, owners)) % self._overlap == 0
+        for train, test in splits:
+            a, b = np.isin(owners, train) & needed, np.isin(owners, test)
+            learner = self._taught(rows[a], y, groups, owners[a])
+            yield learner.normalise(mean_by_owner(learner.scores(rows[b]), owners[b]))
+
+    def _scores(self, X: Array) -> Array:
+        rows, owners = self._features(X)
+        return mean_by_owner(self.learner_.scores(rows), owners)
+
+    def _taught(self, rows: Array, y: Array, groups: Array, owners: Array) -> Learner:
+        return self.learner.fresh().fit(rows, numbered(y)[owners], numbered(groups)[owners])
+
+
+class Method(Described):
     """Features of some instruments, given by their column in X, and a learner.
 
     With `windows`, the learner sees windows and a recording gets their mean score.
@@ -92,15 +145,22 @@ class Method(Learner):
         self.follows_day = follows_day
         self.balanced = balanced
 
-    def _fit(self, X: Array, y: Array, groups: Array) -> None:
+    @property
+    def uses_torch(self) -> bool:  # type: ignore[override]
+        return self.learner.uses_torch
+
+    @property
+    def _overlap(self) -> int:
+        return max(1, self.windows.length // self.windows.stride) if self.windows else 1
+
+    def _fit_features(self, X: Array) -> tuple[Array, Array]:
         parts, owners = self._cut(X)
         self.features_ = Joined(self.features, self.balanced)
-        features = self.features_.fit_transform(parts, y[owners])
-        self.learner_ = clone(self.learner).fit(features, y[owners], groups[owners])
+        return self.features_.fit_transform(parts), owners
 
-    def _scores(self, X: Array) -> Array:
+    def _features(self, X: Array) -> tuple[Array, Array]:
         parts, owners = self._cut(X)
-        return mean_by_owner(self.learner_.scores(self.features_.transform(parts)), owners)
+        return self.features_.transform(parts), owners
 
     def _cut(self, X: Array) -> tuple[Array, Array]:
         if self.windows is None:
@@ -116,6 +176,7 @@ class Choice(Learner):
     Unless the groups are days (`across_days`), a method that follows the day may only have
     learnt the day: it competes only if it halves the others' errors. `keep_all` also fits the
     methods that lost, for `scores_by_method`. Without `choose`, the first method is taken.
+    In a large study, the comparison ends at the first split that leaves one method clearly ahead.
     """
 
     def __init__(
@@ -136,26 +197,37 @@ class Choice(Learner):
         if self.choose and (len(self.methods) > 1 or not self.methods[self.chosen_[0]].calibrated):
             self._compare(X, y, groups)
         kept = self.methods if self.keep_all else self.chosen_
-        self.methods_ = {name: clone(self.methods[name]).fit(X, y, groups) for name in kept}
+        self.methods_ = {name: self.methods[name].fresh().fit(X, y, groups) for name in kept}
 
     def _compare(self, X: Array, y: Array, groups: Array) -> None:
         splits = inner_splits(y, groups)
-        rows = held_out_rows(splits)
-        truth = targets(y)[rows]
-        held_out = {}
-        for name, method in self.methods.items():
-            scores = np.vstack(
-                [clone(method).fit(X[a], y[a], groups[a]).scores(X[b]) for a, b in splits]
-            )
-            self.factors_[name] = calibrate(scores, truth)[0]
-            held_out[name] = self.normalise(self.factors_[name] * scores)
+        trials = [method.held_out(X, y, groups, splits) for method in self.methods.values()]
+        done = []
+        for scores in zip(*trials, strict=True):
+            done.append(scores)
+            rows = held_out_rows(splits[: len(done)])
+            if len(done) == len(splits) or len(np.unique(groups[rows])) >= _ENOUGH_GROUPS:
+                held_out = dict(
+                    zip(self.methods, map(np.vstack, zip(*done, strict=True)), strict=True)
+                )
+                if self._decide(held_out, targets(y)[rows], groups[rows]):
+                    return
 
-        self.chosen_, self.factor_, self.error_ = self._choose(held_out, truth, groups[rows])
-        safe = {name: s for name, s in held_out.items() if not self.methods[name].follows_day}
+    def _decide(self, held_out: dict[str, Array], truth: Array, groups: Array) -> bool:
+        """Chooses on the scores so far, and says whether one method is clearly the best."""
+        self.factors_ = {name: calibrate(s, truth)[0] for name, s in held_out.items()}
+        held_out = {name: self.normalise(self.factors_[name] * s) for name, s in held_out.items()}
+        group_of = np.unique(groups, return_inverse=True)[1]
+        losses = {n: np.bincount(group_of, calibrate(s, truth)[1]) for n, s in held_out.items()}
+        self.chosen_ = _close_to_best(losses, 1)
+        self.factor_, self.error_ = self._score_team(self.chosen_, held_out, truth)
+        safe = {name: one for name, one in losses.items() if not self.methods[name].follows_day}
         if safe and not self.across_days:
-            chosen, factor, error = self._choose(safe, truth, groups[rows])
+            team = _close_to_best(safe, 1)
+            factor, error = self._score_team(team, held_out, truth)
             if error <= 2 * self.error_:
-                self.chosen_, self.factor_, self.error_ = chosen, factor, error
+                self.chosen_, self.factor_, self.error_, losses = team, factor, error, safe
+        return len(_close_to_best(losses, _CLEAR_LEAD)) == 1
 
     def scores_by_method(self, X: Array) -> dict[str, Array]:
         return {
@@ -170,19 +242,21 @@ class Choice(Learner):
         return self.combine(self.scores_by_method(X))
 
     def _blend(self, scores: list[Array]) -> Array:
-        amounts = self.classes_ is None
-        return np.asarray(np.mean(scores, axis=0) if amounts else logsumexp(scores, axis=0))
+        each = np.array(scores)
+        return np.asarray(each.mean(axis=0) if self.classes_ is None else log_sum_exp(each, 0)[0])
 
-    def _choose(
-        self, held_out: dict[str, Array], truth: Array, groups: Array
-    ) -> tuple[list[str], float, float]:
-        """The team, its calibration, and its error rate or squared error."""
-        group_of = np.unique(groups, return_inverse=True)[1]
-        losses = {n: np.bincount(group_of, calibrate(s, truth)[1]) for n, s in held_out.items()}
-        ranked = sorted(losses, key=lambda name: losses[name].sum())
-        behind = {name: losses[name] - losses[ranked[0]] for name in ranked}
-        team = [name for name, gap in behind.items() if gap.mean() <= gap.std() / len(gap) ** 0.5]
+    def _score_team(
+        self, team: list[str], held_out: dict[str, Array], truth: Array
+    ) -> tuple[float, float]:
+        """Its calibration, and its error rate or squared error."""
         blend = self._blend([held_out[name] for name in team])
         factor, loss = calibrate(blend, truth)
         errors = loss if self.classes_ is None else blend.argmax(axis=1) != truth.argmax(axis=1)
-        return team, factor, float(errors.mean())
+        return factor, float(errors.mean())
+
+
+def _close_to_best(losses: dict[str, Array], margin: float) -> list[str]:
+    """The methods within `margin` standard errors of the best, best first."""
+    ranked = sorted(losses, key=lambda name: losses[name].sum())
+    behind = {name: losses[name] - losses[ranked[0]] for name in ranked}
+    return [n for n, gap in behind.items() if gap.mean() <= margin * gap.std() / len(gap) ** 0.5]

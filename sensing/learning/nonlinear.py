@@ -2,14 +2,9 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import solve
-from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
 
 from sensing.learning.base import Learner, are_amounts, positive, targets
 from sensing.learning.linear import Readout, Scatter, Tuned, ridge_path
@@ -29,8 +24,10 @@ class Gaussian:
         return cls(centres, sharpness / float(positive(2 * centres.var(axis=0).sum())))
 
     def __call__(self, X: Array) -> Array:
-        squares = (X**2).sum(axis=1)[:, None] + (self.centres**2).sum(axis=1)
-        return np.asarray(np.exp(-self.gamma * np.maximum(squares - 2 * X @ self.centres.T, 0)))
+        exponents = (2 * self.gamma * X) @ self.centres.T  # large, so changed in place
+        exponents -= self.gamma * (X**2).sum(axis=1)[:, None]
+        exponents -= self.gamma * (self.centres**2).sum(axis=1)
+        return np.asarray(np.exp(np.minimum(exponents, 0, out=exponents), out=exponents))
 
 
 def _spread_rows(count: int, most: int) -> Array:
@@ -60,12 +57,18 @@ class DiscriminantKernel(Learner):
     """A Gaussian kernel in the space of Fisher's best 25 directions. Classes only."""
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
+        from scipy.linalg import cho_factor, cho_solve
+
         directions = Scatter.of(X, y).directions(shrinkage=0.1)[0][:, :25]
         project = Readout(directions, np.zeros(1))
         rows = _spread_rows(len(X), 3000)
         layer = Gaussian.around(project(X[rows]), sharpness=2)
-        likeness = layer(layer.centres) + np.eye(len(rows))
-        weights = solve(likeness, targets(y)[rows], assume_a="pos")
+        # With 1 added to its diagonal, the system is sound enough for single precision.
+        single = Gaussian(layer.centres.astype(np.float32), layer.gamma)
+        likeness = single(single.centres)
+        likeness[np.diag_indices(len(rows))] += 1
+        factors = cho_factor(likeness.T, overwrite_a=True, check_finite=False)
+        weights = cho_solve(factors, targets(y)[rows].astype(np.float32)).astype(float)
         # The factor brings least-squares scores to about the range of log probabilities.
         self.readout_ = Readout(15 * weights, np.zeros(1), (project, layer))
 
@@ -80,12 +83,7 @@ class Trees(Learner):
         self.count = count
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
-        if are_amounts(y):
-            forest = ExtraTreesRegressor(self.count, max_features=0.3, random_state=0).fit(X, y)
-        else:
-            forest = ExtraTreesClassifier(self.count, random_state=0)
-            forest.fit(X, targets(y).argmax(axis=1))
-        trees = [member.tree_ for member in forest.estimators_]
+        trees = self._grow(X, y)
         sizes = [tree.node_count for tree in trees]
         self.roots_ = np.cumsum([0, *sizes[:-1]])
         self.depth_ = int(max(tree.max_depth for tree in trees))
@@ -98,6 +96,23 @@ class Trees(Learner):
         self.answer_ = np.concatenate(
             [t.value[:, 0, 0] if are_amounts(y) else t.value[:, 0].argmax(axis=1) for t in trees]
         )
+
+    def _grow(self, X: Array, y: Array) -> list[Any]:
+        """The trees of scikit-learn's forest, which takes longer to set up than to grow them."""
+        from sklearn import config_context
+        from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+        random = np.random.RandomState(0)
+        if are_amounts(y):
+            grower = ExtraTreeRegressor(max_features=0.3, random_state=random)
+        else:
+            grower, y = ExtraTreeClassifier(random_state=random), targets(y).argmax(axis=1)
+        columns, trees = np.asfortranarray(X, np.float32), []
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            for seed in random.randint(2**31 - 1, size=self.count):
+                random.seed(seed)
+                trees.append(grower.fit(columns, y, check_input=False).tree_)
+        return trees
 
     def _scores(self, X: Array) -> Array:
         nodes, rows = np.tile(self.roots_, (len(X), 1)), np.arange(len(X))[:, None]
@@ -115,6 +130,9 @@ class Perceptron(Learner):
     """One hidden layer of 256 rectified units, with strong weight decay. Classes only."""
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.neural_network import MLPClassifier
+
         network = MLPClassifier(
             (256,),
             alpha=0.3,
@@ -141,7 +159,7 @@ class Committee(Learner):
         self.members = members
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
-        self.members_ = [clone(member).fit(X, y, groups) for member in self.members]
+        self.members_ = [member.fresh().fit(X, y, groups) for member in self.members]
 
     def _scores(self, X: Array) -> Array:
         return np.asarray(np.mean([member.scores(X) for member in self.members_], axis=0))

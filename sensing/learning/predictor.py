@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.base import clone
 
 from sensing.learning.base import Estimator, are_amounts
 from sensing.learning.drift import SelfTraining
 from sensing.learning.familiarity import Familiarity
 from sensing.learning.method import Choice, Joined
+from sensing.learning.sharing import shared_features
 from sensing.recordings import Array
 
 
@@ -36,21 +36,23 @@ class Predictor(Estimator):
         self.fingerprints = fingerprints
         self.drift = drift
 
+    @shared_features()
     def fit(self, X: Array, y: Array, groups: Array) -> Self:
-        self.choice_: Choice = clone(self.choice).fit(X, y, groups)
+        self.choice_: Choice = self.choice.fresh().fit(X, y, groups)
         self.checks_: list[tuple[Joined, Familiarity]] = [
             (features, Familiarity().fit(features.fit_transform(X), y, groups))
-            for features in clone(self.fingerprints)
+            for features in map(Joined.fresh, self.fingerprints)
         ]
         self.drift_: tuple[Joined, SelfTraining] | None = None
         if self.drift is not None and not are_amounts(y):
-            features = clone(self.drift)
+            features = self.drift.fresh()
             follower = SelfTraining().fit(features.fit_transform(X), y, groups)
             # It takes the chosen methods' place, so it must be nearly as good without drift.
             if follower.error_ <= self.choice_.error_ + 0.05:
                 self.drift_ = features, follower
         return self
 
+    @shared_features()
     def judge(self, X: Array, batches: Array | None) -> Verdict:
         """Rows with the same value in `batches` are corrected for drift together; None for none."""
         by_method = self.choice_.scores_by_method(X)

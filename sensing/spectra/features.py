@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.signal import savgol_filter
 
 from sensing.learning.base import Features, positive
 from sensing.recordings import Array
@@ -21,6 +20,8 @@ class Pretreated(Features):
         self.derivative = derivative
 
     def _describe(self, signals: Sequence[Array]) -> Array:
+        from scipy.signal import savgol_filter
+
         spectra = np.vstack(signals)
         window = max(3, min(11, spectra.shape[1] // 8) | 1)  # 3 leaves a few broad bands alone
         smooth = savgol_filter(spectra, window, 2)
