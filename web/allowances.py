@@ -8,11 +8,12 @@ from flask import Flask, current_app, request
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
-from werkzeug.exceptions import RequestEntityTooLarge, TooManyRequests
+from werkzeug.exceptions import RequestEntityTooLarge, RequestURITooLarge, TooManyRequests
 
 from web.access import is_owner
 from web.safety import is_loopback
 
+PATH_CHARACTERS = 2000
 FORM_BYTES = 2**20
 PICTURE_BYTES = 30 * 2**20
 UPLOAD_BYTES = 1024 * 2**20
@@ -35,6 +36,7 @@ class Rate(NamedTuple):
     owner: int | None
 
 
+REQUESTS = Rate("requests", 3000, None)  # a class shares an address, and a page has many pictures
 QUERIES = Rate("SPARQL queries", 120, None)
 DOWNLOADS = Rate("downloads", 30, None)
 MODEL_CALLS = Rate("questions to the models", 30, 120)
@@ -65,9 +67,13 @@ def spend(rate: Rate) -> None:
 
 
 def _admit() -> None:
+    if len(request.path) > PATH_CHARACTERS:
+        raise RequestURITooLarge(f"a path can have at most {PATH_CHARACTERS} characters")
     most = request.max_content_length = _BYTES.get(request.endpoint or "", FORM_BYTES)
     if (request.content_length or 0) > most:
         raise RequestEntityTooLarge(f"that is more than the limit of {most // 2**20} MB")
+    if request.endpoint != "static":  # so that the refusal has its style sheet
+        spend(REQUESTS)
     if request.blueprint == "sparql" and request.method != "OPTIONS":
         spend(QUERIES)
 

@@ -411,7 +411,7 @@ paths:
 components:
   responses:
     Error:
-      description: "Bad input (400), not for visitors (403), not found (404), too large (413), too often (429) or busy (503)."
+      description: "Bad input (400), not for visitors (403), not found (404), too large (413, 414), too often (429) or busy (503)."
       content:
         application/json:
           schema: {type: object, required: [error], properties: {error: *text}}

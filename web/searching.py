@@ -37,7 +37,7 @@ class Search:
             abort(400, f"“order” is one of {', '.join(ORDERS)}")
         if mode not in MODES:
             abort(400, f"“mode” is one of {', '.join(MODES)}")
-        if len(query) > LONGEST_QUERY:
+        if len(query) + len(arguments.get("concept", "")) > LONGEST_QUERY:
             abort(400, f"a search can have at most {LONGEST_QUERY} characters")
         filters = {
             argument.removeprefix(OWN_FACET): value

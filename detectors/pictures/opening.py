@@ -63,8 +63,9 @@ def _decode(image: Image.Image) -> OpenPicture:
     negative = image.mode.startswith("I;16") and tags.get(_PHOTOMETRIC) == 0  # zero is white
     image.draft(None, (WORKING_SIZE, WORKING_SIZE))  # a JPEG can be decoded at reduced size
     image.load()
-    if max(image.size) > 2 * WORKING_SIZE:  # the one filter that works in every mode, with no copy
-        image = ImageOps.contain(image, (2 * WORKING_SIZE,) * 2, Image.Resampling.NEAREST)
+    if (scale := 2 * WORKING_SIZE / max(image.size)) < 1:
+        size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
+        image = image.resize(size, Image.Resampling.NEAREST)  # works in every mode, with no copy
     image = ImageOps.invert(_as_rgb(image)) if negative else _as_rgb(image)
     image.thumbnail((WORKING_SIZE, WORKING_SIZE))
     if orientation in _UPRIGHT:

@@ -8,7 +8,7 @@ from lxml import etree
 from smellkg.errors import SmellKGError
 from smellkg.sources.blocks import Element
 
-MAX_TAGS = 10_000_000  # a tree takes a few hundred bytes for each
+MAX_TAGS = 5_000_000  # a tree takes a few hundred bytes for each
 
 
 class _NothingOutside(etree.Resolver):
@@ -27,7 +27,7 @@ def parse_html(markup: str) -> Element:
     )
     page = etree.fromstring(_within_limit(markup.encode()), parser)
     if fatal := parser.error_log.filter_from_fatals():
-        raise SmellKGError(f"cannot be read to its end ({fatal[0].message})")
+        raise _refusal("cannot be read to its end", fatal[0].message)
     return etree.Element("html") if page is None else page
 
 
@@ -40,7 +40,7 @@ def parse_xml(content: bytes) -> Element:
     try:
         return etree.fromstring(_within_limit(content), parser)
     except etree.XMLSyntaxError as error:
-        raise SmellKGError(f"is not well-formed, self-contained XML ({error.msg})") from error
+        raise _refusal("is not well-formed, self-contained XML", error.msg) from error
 
 
 def first_text(root: Element, *paths: str) -> str | None:
@@ -56,6 +56,12 @@ def _flat_text(element: Element) -> str:
     etree.strip_elements(element, "{*}idno", "{*}note", with_tail=False)
     is_name_in_parts = element.find(".//{*}surname") is not None
     return (" " if is_name_in_parts else "").join(map(str, element.itertext())).strip()
+
+
+def _refusal(summary: str, message: str) -> SmellKGError:
+    if depth := re.match(r"Excessive depth in document: (\d+)", message):
+        return SmellKGError(f"nests more than the limit of {depth[1]} levels")
+    return SmellKGError(f"{summary} ({message})")
 
 
 def _within_limit(content: bytes) -> bytes:

@@ -60,10 +60,15 @@ def test_a_damaged_exif_block_never_escapes_as_another_error(tmp_path):
 
 
 def test_a_large_scan_is_reduced_but_keeps_its_size(tmp_path):
-    Image.new("L", (14_000, 7_000), 90).save(tmp_path / "scan.jpg")
+    Image.new("L", (20_000, 10_000), 90).save(tmp_path / "scan.jpg")
     opened = open_picture(tmp_path / "scan.jpg")
-    assert (opened.width, opened.height) == (14_000, 7_000)
+    assert (opened.width, opened.height) == (20_000, 10_000)
     assert opened.image.size == (WORKING_SIZE, WORKING_SIZE // 2)
+
+
+def test_a_strip_keeps_at_least_one_pixel(tmp_path):
+    Image.new("L", (30_000, 2)).save(tmp_path / "strip.png")
+    assert open_picture(tmp_path / "strip.png").image.size == (WORKING_SIZE, 1)
 
 
 @pytest.mark.parametrize("side", [21_000, 90_000])

@@ -160,7 +160,7 @@ BAD_FILES = {
     "locked.epub": (epub() | DRM, "DRM"),
     "other.xml": ("<svg/>", "not TEI"),
     "laughs.xml": (f'<!DOCTYPE TEI [<!ENTITY e0 "ha">{LAUGHS}]>{tei("&e9;")}', "amplification"),
-    "deep.html": ("<div>" * 5000 + "Rose", "cannot be read to its end"),
+    "deep.html": ("<div>" * 5000 + "Rose", "limit of 2048 levels"),
     "list.csv": ("file,title\na,b\n", "no column called 'text'"),
     "header.csv": ("id,text\n", "has no rows"),
     "cut.jsonl": ('{"text": "a"}\n{"text', "line 2 is not JSON"),

@@ -126,3 +126,32 @@ def test_model_calls_have_a_rate_for_the_owner_too(client):
 def test_too_much_is_refused_before_it_is_read(client, path, megabytes):
     response = client.post(path, environ_overrides={"CONTENT_LENGTH": str(megabytes * 2**20 + 1)})
     assert response.status_code == 413 and f"{megabytes} MB" in response.text
+
+
+@pytest.mark.parametrize(
+    ("url", "status"),
+    [
+        ("/concept/" + "a" * 1990, 404),
+        ("/concept/" + "a" * 2000, 414),
+        ("/search.json?q=" + "a" * 2000, 200),
+        ("/search.json?q=" + "a" * 2001, 400),
+        ("/search.json?concept=" + "a" * 2001, 400),
+    ],
+    ids=lambda value: str(value)[:16],
+)
+def test_an_address_has_a_longest_length(client, url, status):
+    assert client.get(url).status_code == status
+
+
+def test_every_request_of_a_visitor_counts_towards_a_rate(collection, client, monkeypatch):
+    monkeypatch.setattr(allowances, "REQUESTS", allowances.REQUESTS._replace(visitor=3))
+    visitor = create_app(collection, public=True).test_client()
+    urls = ["/lists", "/search.json", "/none", "/concept/lemon"]
+    assert [visitor.get(url).status_code for url in urls] == [200, 200, 404, 429]
+    assert [client.get(url).status_code for url in urls] == [200, 200, 404, 200]
+
+
+def test_an_upload_of_too_many_files_is_refused(client):
+    files = [(io.BytesIO(b"a"), "a.txt") for _ in range(allowances.UPLOAD_FILES + 21)]
+    client.get("/curate")
+    assert client.post("/curate/upload", data={"files": files}).status_code == 413

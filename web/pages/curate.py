@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from smellkg.json_output import Json
 from smellkg.sources.descriptions import describe_fields
-from web import current, uploads
+from web import adding, current, uploads
 from web.access import require_owner
 from web.allowances import JOBS, UPLOAD_BYTES, UPLOAD_FILES, spend
 from web.jobs import Work
@@ -52,7 +52,7 @@ def twin() -> Json:
 def upload() -> ResponseReturnValue:
     typed = describe_fields(**{name: request.form.get(name) for name in DESCRIBED})
     sent = _upload()
-    return _started(sent.title, partial(uploads.add, current.collection(), sent, typed))
+    return _started(sent.title, partial(adding.add, current.collection(), sent, typed))
 
 
 @blueprint.post("/curate/predict")
@@ -64,14 +64,14 @@ def predict() -> ResponseReturnValue:
     if about and not current.vocabulary().find(about):
         abort(400, f"the vocabulary has no concept called “{about}”")
     sent = _upload()
-    work = partial(uploads.predict, current.collection(), sent, name, model, about)
+    work = partial(adding.predict, current.collection(), sent, name, model, about)
     return _started(sent.title, work)
 
 
 @blueprint.post("/curate/embed")
 def embed() -> ResponseReturnValue:
     spend(JOBS)
-    return _started("Search by meaning", partial(uploads.embed, current.collection()))
+    return _started("Search by meaning", partial(adding.embed, current.collection()))
 
 
 @blueprint.get("/curate/training-data.zip")

@@ -1,0 +1,93 @@
+"""The jobs that add to a collection: uploaded texts, pictures and recordings, and embeddings."""
+
+import threading
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from smellkg import Collection
+from smellkg.adding import observation_id
+from smellkg.records import Description, Problem
+from smellkg.sources import Source, gather
+from smellkg.sources.descriptions import filled
+from smellkg.storage.files import content_digest
+from web.display.wording import counted
+from web.jobs import Job
+from web.uploads import Upload
+
+if TYPE_CHECKING:
+    from sensing.model import Model
+
+STEPS = 20  # each brings the graph up to date, which is too slow to do for every file
+
+
+def add(collection: Collection, upload: Upload, typed: Description, job: Job) -> str:
+    """A `metadata` table among the files describes them, and `typed` fills its gaps."""
+    added = unchanged = 0
+    with upload.used_by(job):
+        sources = []
+        for each in gather([upload.folder]):
+            if isinstance(each, Problem):
+                job.problems.append(each)
+            elif each.kind == "rdf":
+                job.problems.append(Problem(f"{each.name}: RDF is imported by `smellkg add`"))
+            else:
+                sources.append(_as_uploaded(each, typed))
+        job.total, step = len(sources), len(sources) // STEPS + 1
+        for batch in (sources[n : n + step] for n in range(0, len(sources), step)):
+            report = collection.add_sources(batch, job.problems.append)
+            added, unchanged = added + report.added, unchanged + report.unchanged
+            job.items += [i for each in batch for i in collection.database.ids_of(each.origin)]
+            job.done += len(batch)
+    return f"Added {counted(added, 'file')}" + (
+        f"; {unchanged} already here." if unchanged else "."
+    )
+
+
+def predict(
+    collection: Collection, upload: Upload, name: str, model: "Model", about: str | None, job: Job
+) -> str:
+    from smellkg.observations import observe
+
+    job.total = 3
+    with upload.used_by(job):
+        upload.keep_to_its_own_files()
+        study = model.read(upload.paths[0] if len(upload.paths) == 1 else upload.folder)
+        job.done += 1
+        predictions, unusable = model.predict(study)
+        job.done += 1
+        records, left_out = observe(
+            model,
+            predictions,
+            collection.vocabulary,
+            name=name,
+            about=about,
+            pseudonym=collection.pseudonym,
+        )
+        job.problems += [*map(Problem, unusable), *left_out]
+        changed = collection.attach(records)
+        job.items += [observation_id(each) for _, each in records]
+        job.done += 1
+    predicted = counted(len(predictions), "prediction")
+    return f"Attached {len(records)} of {predicted}; {changed} new or changed."
+
+
+def embed(collection: Collection, job: Job) -> str:
+    waiting, finished = collection.searcher.passages_without_meaning, threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(1):
+            job.done = max(job.total - waiting(), 0)
+
+    job.total = waiting()
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        return f"{counted(collection.embed(), 'more passage')} can be found by meaning."
+    finally:
+        finished.set()
+
+
+def _as_uploaded(source: Source, typed: Description) -> Source:
+    """Known by its name and content: sent twice it is one item, and a namesake is another."""
+    origin = f"upload:{content_digest(source.path)[:20]}/{source.name}"
+    description = filled(source.description, typed)
+    return replace(source, origin=origin, description=description)
