@@ -6,6 +6,7 @@ from sensing.errors import SensingError
 
 MEGABYTES = 500  # of a text or a table, and of a spreadsheet once it is unpacked
 HEADER_MEGABYTES = 20  # of a cube's header or a PEN3 file
+EEGLAB_MEGABYTES = 2000  # a .set file is loaded whole
 MODEL_MEGABYTES = 2000
 
 LINES = 5_000_000  # five hours from a headset

@@ -1,6 +1,8 @@
 """EEG files, through MNE, as recordings in microvolts."""
 
 import re
+import subprocess
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Mapping
@@ -75,6 +77,8 @@ def read_eeg(
 def _read_with_mne(path: Path) -> tuple[Signals, dict[str, str]]:
     import mne
 
+    if path.suffix.lower() == ".set":
+        _check_matlab(path)
     try:
         with warnings.catch_warnings(record=True) as caught, mne.use_log_level("warning"):
             warnings.simplefilter("always")
@@ -88,6 +92,15 @@ def _read_with_mne(path: Path) -> tuple[Signals, dict[str, str]]:
         cause = " ".join(str(error).split())[:150] or type(error).__name__
         raise SensingError(f"{path}: is not continuous EEG, or is damaged ({cause})") from error
     return signals, columns
+
+
+def _check_matlab(path: Path) -> None:
+    """One wrong byte can crash SciPy's reader, so another process tries the file first."""
+    limits.check(path, path.stat().st_size / 1e6, limits.EEGLAB_MEGABYTES, "MB")
+    program = "import sys, scipy.io; scipy.io.loadmat(sys.argv[1])"
+    trial = subprocess.run([sys.executable, "-Pc", program, path], capture_output=True, check=False)
+    if trial.returncode not in (0, 1):  # 1 is an ordinary error, which MNE will report
+        raise SensingError(f"{path}: is damaged (MATLAB's format cannot be read from it)")
 
 
 def _open(path: Path) -> tuple[Any, dict[str, str]]:

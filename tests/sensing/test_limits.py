@@ -104,6 +104,7 @@ def test_a_limit_is_reached_and_not_passed(tmp_path, monkeypatch, case):
         ("a.xlsx", "MEGABYTES", read_rows),
         ("a.nos", "HEADER_MEGABYTES", lambda path: read_study(path, "enose")),
         ("a.hdr", "HEADER_MEGABYTES", lambda path: read_study(path, "spectra")),
+        ("a.set", "EEGLAB_MEGABYTES", lambda path: read_study(path, "eeg")),
         ("a.model", "MODEL_MEGABYTES", load_model),
     ],
 )

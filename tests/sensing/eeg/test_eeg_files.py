@@ -6,6 +6,7 @@ import pytest
 from edfio import Edf, EdfAnnotation, EdfSignal
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.io import savemat
 from scipy.signal import resample_poly
 
 from sensing.design import Options
@@ -155,6 +156,15 @@ def test_a_damaged_file_is_named_in_one_line(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(SensingError, match=rf"^\S+{name}: [^\n]+$"):
         read_eeg(tmp_path / name)
+
+
+def test_an_eeglab_file_that_would_crash_scipy_is_refused(tmp_path):
+    savemat(path := tmp_path / "x.set", {"data": np.ones(3)})
+    doubles = np.array([9, 24], "u4").tobytes()  # the type of the values, and their size
+    assert doubles in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(doubles, np.array([0, 24], "u4").tobytes()))
+    with pytest.raises(SensingError, match=r"x\.set: .*is damaged"):
+        read_eeg(path)
 
 
 def test_a_cut_off_file_is_flagged(tmp_path):
