@@ -2,8 +2,9 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,24 +13,28 @@ from detectors import runtime
 
 FORMAT = 1  # raise it when what is kept changes its shape
 
+Input = TypeVar("Input", str, tuple[str, str])
+
 
 def recall(
-    models: object, inputs: Sequence[str], analyse: Callable[[list[str]], Sequence[bytes]]
+    models: object, inputs: Sequence[Input], analyse: Callable[[list[Input]], Iterable[bytes]]
 ) -> list[bytes]:
     """The result for each input. `analyse` gets those that these models have not seen before."""
     keys = {each: hashlib.sha256(repr((models, each)).encode()).digest() for each in inputs}
     with closing(sqlite3.connect(runtime.cache_path("analyses", FORMAT), timeout=60)) as store:
         store.execute("CREATE TABLE IF NOT EXISTS analyses (key PRIMARY KEY, result)")
-        results: dict[str, bytes] = {
+        results: dict[Input, bytes] = {
             each: result
             for each, key in keys.items()
             for (result,) in store.execute("SELECT result FROM analyses WHERE key = ?", [key])
         }
         if new := [each for each in keys if each not in results]:
-            results |= zip(new, analyse(new), strict=True)
-            with store:
-                rows = [(keys[each], results[each]) for each in new]
-                store.executemany("INSERT OR REPLACE INTO analyses VALUES (?, ?)", rows)
+            try:
+                results.update(zip(new, analyse(new), strict=True))
+            finally:  # an interrupted batch keeps what it finished
+                with store:
+                    rows = [(keys[each], results[each]) for each in new if each in results]
+                    store.executemany("INSERT OR REPLACE INTO analyses VALUES (?, ?)", rows)
     return [results[each] for each in inputs]
 
 

@@ -16,9 +16,8 @@ LEVELS = 127
 FLOOR = 0.3  # of a usual channel's peak: one that the samples leave idle may wake for other inputs
 
 
-def quantise(openvino: Any, model: Any, samples: tuple[NDArray[Any], ...]) -> None:
-    """Changes `model` in place."""
-    ops = openvino.opset13
+def in_eight_bits(openvino: Any, model: Any, samples: tuple[NDArray[Any], ...]) -> Any:
+    ops, model = openvino.opset13, model.clone()
     layers = defaultdict(list)  # by their input, which queries, keys and values share
     for node in filter(_is_linear, model.get_ordered_ops()):
         layers[node.input_value(0)].append(node)
@@ -41,6 +40,20 @@ def quantise(openvino: Any, model: Any, samples: tuple[NDArray[Any], ...]) -> No
                 rounded, ops.multiply(ops.convert(whole, "f32"), steps), False, True
             )
             node.output(0).replace(ops.multiply(product, largest).output(0))
+
+    for node in filter(_is_embedding, model.get_ordered_ops()):
+        halved = node.input_value(0).get_node().get_data().astype(np.float16)
+        node.input(0).replace_source_output(ops.convert(ops.constant(halved), "f32").output(0))
+    return model
+
+
+def _is_embedding(node: Any) -> bool:
+    """A multilingual vocabulary's table is four times the size of the 8-bit layers."""
+    return bool(
+        node.get_type_name() == "Gather"
+        and node.input_value(0).get_node().get_type_name() == "Constant"
+        and node.get_element_type().is_real()
+    )
 
 
 def _is_linear(node: Any) -> bool:

@@ -1,6 +1,6 @@
 """Runs a torch network: on a GPU in torch at half precision, and otherwise in OpenVINO.
 
-The OpenVINO copy is exported on first use, checked against torch and cached, so that later runs
+The OpenVINO copy is compiled on first use, checked against torch and cached, so that later runs
 never import torch. A network may ask for 8 bits, which it gets on a CPU that multiplies them fast.
 """
 
@@ -9,12 +9,16 @@ import logging
 import os
 import shutil
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +28,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from detectors.errors import DetectorError
-from detectors.quantising import quantise
+from detectors.quantising import in_eight_bits
 
 if TYPE_CHECKING:
     import torch
@@ -38,9 +42,10 @@ EXPORT_VERSION = 1  # raise it when a network's definition changes
 TOLERANCE = 0.05  # of the output's norm; bfloat16 stays well below it
 EIGHT_BIT_TOLERANCE = 0.2
 MOST_STREAMS = 8  # each holds its own buffers; with more cores, a stream gets several
-FULL_PRECISION = "full-precision"  # a file that marks a network which 16 bits would spoil
+FAST, EXACT = "PERFORMANCE", "ACCURACY"  # OpenVINO's modes: bfloat16 if the CPU has it, or never
 
 log = logging.getLogger(__name__)
+_building = threading.Lock()  # loading and tracing a network change what all of torch shares
 
 
 def cache_folder() -> Path:
@@ -63,15 +68,17 @@ def load(
     With `streams`, the cores work on separate calls: one call is slower, and `run_all` is faster.
     """
     if has_gpu():
-        return in_torch(_quietly(build)[0], "cuda")
-    if eight_bits:  # unlike machines may share one cache
-        identity = identity, _openvino().Core().get_property("CPU", "FULL_DEVICE_NAME")
-    folder = cache_path(name, identity, version("openvino"))
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
+        with _building:
+            return in_torch(_quietly(build)[0], "cuda")
+    cpu = _openvino().Core().get_property("CPU", "FULL_DEVICE_NAME")  # machines may share a cache
+    place = cache_path(name, identity, eight_bits, version("openvino"), cpu)
+    with FileLock(place.with_suffix(".lock")):
+        for mode in (FAST, EXACT):
+            with suppress(FileNotFoundError, RuntimeError):  # OpenVINO refuses another CPU's copy
+                return _imported(place, mode, streams)
+        with _building:
             log.info("Optimising the %s for this machine. This happens once.", name)
-            _export(build, folder, eight_bits)
-    return _in_openvino(folder, streams)
+            return _imported(place, _export(build, eight_bits, place), streams)
 
 
 def run_all(run: Run, batches: Iterable[Inputs]) -> Iterator[NDArray[np.float32]]:
@@ -121,27 +128,44 @@ def _openvino() -> ModuleType:
     return openvino  # type: ignore[no-any-return]
 
 
-def _in_openvino(folder: Path, streams: bool = False) -> Run:
-    options = {"EXECUTION_MODE_HINT": "ACCURACY"} if (folder / FULL_PRECISION).exists() else {}
-    if streams:
-        options["NUM_STREAMS"] = str(min(_cores(), MOST_STREAMS))
-    compiled = _openvino().Core().compile_model(folder / "network.xml", "CPU", options)
+@dataclass(frozen=True)
+class _InOpenVino:
+    compiled: Any
+    weights: Any = None  # which the compiled model reads in place, so they must outlive it
 
-    def run(*inputs: NDArray[Any]) -> NDArray[np.float32]:
-        request = compiled.create_infer_request()
+    def __call__(self, *inputs: NDArray[Any]) -> NDArray[np.float32]:
+        request = self.compiled.create_infer_request()
         request.start_async(inputs)  # unlike `infer`, this waits for whichever stream is free
         request.wait()
         return np.array(request.get_output_tensor().data, np.float32)
 
-    return run
+
+def _imported(place: Path, mode: str, streams: bool) -> Run:
+    openvino, options = _openvino(), {"EXECUTION_MODE_HINT": mode}
+    mapped = openvino.Tensor(np.memmap(_blob(place, mode), mode="c"), shared_memory=True)
+    if streams:
+        _, cores = openvino.Core().get_property("CPU", "RANGE_FOR_STREAMS")
+        options["NUM_STREAMS"] = str(min(cores, MOST_STREAMS))
+    return _InOpenVino(openvino.Core().import_model(mapped, "CPU", options), mapped)
 
 
-def _cores() -> int:
-    """Those that this process may use."""
-    return int(_openvino().Core().get_property("CPU", "RANGE_FOR_STREAMS")[1])
+def _export(build: Build, eight_bits: bool, place: Path) -> str:
+    """Returns the mode to import it in, which the file itself does not hold."""
+    with TemporaryDirectory(dir=place.parent, ignore_cleanup_errors=True) as scratch:
+        compiled, mode = _compiled(build, eight_bits, Path(scratch))
+        with (unfinished := Path(scratch, "network.blob")).open("wb") as file:
+            file.write(compiled.export_model().getbuffer())
+            os.fsync(file.fileno())
+        unfinished.replace(_blob(place, mode))
+    return mode
 
 
-def _export(build: Build, folder: Path, eight_bits: bool) -> None:
+def _blob(place: Path, mode: str) -> Path:
+    return place.with_suffix(f".{mode.lower()}.blob")
+
+
+def _compiled(build: Build, eight_bits: bool, scratch: Path) -> tuple[Any, str]:
+    """The fastest form of the network that agrees with torch."""
     import torch
 
     openvino = _openvino()
@@ -154,25 +178,20 @@ def _export(build: Build, folder: Path, eight_bits: bool) -> None:
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         example = tuple(torch.tensor(array) for array in traced)
         model = openvino.convert_model(network, example_input=example, input=shapes)
-    unfinished = folder.with_suffix(".tmp")
 
-    def agrees(tolerance: float) -> bool:
-        difference = _in_openvino(unfinished)(*checked) - expected
-        return bool(np.linalg.norm(difference) < tolerance * np.linalg.norm(expected))
+    def forms() -> Iterator[tuple[Any, str, float]]:
+        if eight_bits and _has_vnni():
+            yield in_eight_bits(openvino, model, traced), FAST, EIGHT_BIT_TOLERANCE
+        openvino.save_model(model, halved := scratch / "network.xml")  # stores weights in 16 bits
+        yield halved, FAST, TOLERANCE
+        yield halved, EXACT, TOLERANCE
 
-    def eight_bits_serve() -> bool:
-        small = model.clone()
-        quantise(openvino, small, traced)
-        openvino.save_model(small, unfinished / "network.xml", compress_to_fp16=False)
-        return agrees(EIGHT_BIT_TOLERANCE)
-
-    if not (eight_bits and _has_vnni() and eight_bits_serve()):
-        openvino.save_model(model, unfinished / "network.xml")
-        if not agrees(TOLERANCE):
-            (unfinished / FULL_PRECISION).touch()
-            if not agrees(TOLERANCE):
-                raise DetectorError("this network gives other results in OpenVINO than in torch")
-    unfinished.rename(folder)
+    for form, mode, tolerance in forms():
+        compiled = openvino.compile_model(form, "CPU", {"EXECUTION_MODE_HINT": mode})
+        difference = _InOpenVino(compiled)(*checked) - expected
+        if np.linalg.norm(difference) < tolerance * np.linalg.norm(expected):
+            return compiled, mode
+    raise DetectorError("this network gives other results in OpenVINO than in torch")
 
 
 def _has_vnni() -> bool:

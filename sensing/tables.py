@@ -11,7 +11,6 @@ from sensing import limits
 from sensing.delimited import delimited_rows
 from sensing.errors import SensingError
 from sensing.headers import Rows, column_name, extent, header_place
-from sensing.numerals import parse_numbers as parse_numbers
 from sensing.spreadsheets import sheet_rows
 
 SPREADSHEET_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})

@@ -27,6 +27,13 @@ class Models:
     encoder: str | None = None  # a SigLIP model's hub name or folder
 
 
+@dataclass(frozen=True)
+class Comparison:
+    match: Match
+    passages: list[Passage]
+    picture: Picture
+
+
 class Analyst:
     """Each model loads when it is first needed."""
 
@@ -50,17 +57,28 @@ class Analyst:
     def match(
         self, text: str, picture: "Path | str | Source", language: str | None = None
     ) -> Match:
+        return self.compare(text, picture, language).match
+
+    def compare(
+        self, text: str, picture: "Path | str | Source", language: str | None = None
+    ) -> Comparison:
+        """A match, with all that was found on either side."""
+        from concurrent.futures import ThreadPoolExecutor
+
         from smellkg.sources import Source
 
-        source = picture if isinstance(picture, Source) else Source.of(picture)
-        viewed = self.viewer.view(source, MIN_SIGHTING)
-        embed = cache(lambda words: self.viewer.encoder.embed_phrases([in_modern_type(words)])[0])
-        return match(
-            self.read(text, language),
+        viewer, source = self.viewer, picture if isinstance(picture, Source) else Source.of(picture)
+        with ThreadPoolExecutor(1) as beside:  # from cold, either side mostly waits for its models
+            reading = beside.submit(self.read, text, language)
+            viewed, passages = viewer.view(source, MIN_SIGHTING), reading.result()
+        embed = cache(lambda words: viewer.encoder.embed_phrases([in_modern_type(words)])[0])
+        found = match(
+            passages,
             viewed.picture.sightings,
             self.vocabulary,
             lambda passage: float(embed(passage.text) @ viewed.embedding),
         )
+        return Comparison(found, passages, viewer.worth_showing(viewed.picture))
 
     def models_for(self, kind: str) -> tuple[Model, Model]:
         """Exactly which models analyse a text, or else a picture."""

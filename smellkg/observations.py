@@ -16,9 +16,9 @@ from sensing.eeg.simulate import preference_study
 from sensing.errors import SensingError
 from sensing.model import Model, Prediction, train
 from sensing.model_file import model_version
+from sensing.numerals import parse_numbers
 from sensing.panel import names_liking, subject_of, verdicts
 from sensing.study import ANNOTATION, Row, read_study
-from sensing.tables import parse_numbers
 from smellkg.errors import SmellKGError
 from smellkg.records import LIKING, Description, Observation, Problem, Procedure
 from smellkg.vocabulary import Concept, Vocabulary

@@ -61,7 +61,7 @@ class WordEncoder:
     @cached_property
     def _run(self) -> runtime.Run:
         identity = hub.revision(self.base), LAYERS
-        return runtime.load("sense-checker", identity, self._build, eight_bits=True, streams=True)
+        return runtime.load("sense check", identity, self._build, eight_bits=True, streams=True)
 
     def _build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.text.network import MeanOfLayers

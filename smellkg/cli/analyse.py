@@ -11,6 +11,7 @@ from detectors.text.words import in_modern_type
 from smellkg import Analyst, json_output, matching
 from smellkg.cli.options import Problems, json_option, print_json, with_analyst
 from smellkg.errors import SmellKGError
+from smellkg.progress import progress
 from smellkg.records import MIN_SCORE, Passage, Problem
 from smellkg.vocabulary import LANGUAGES
 
@@ -37,8 +38,8 @@ def read(analyst: Analyst, files: tuple[str, ...], lang: str | None, as_json: bo
     from smellkg.texts.documents import read_files
 
     with Problems() as problems:
-        sources = problems.sift(_gather(files, "text"))
-        for file in problems.sift(read_files(_progress(list(sources)), analyst, lang)):
+        sources = progress([*problems.sift(_gather(files, "text"))], "Reading", "file")
+        for file in problems.sift(read_files(sources, analyst, lang)):
             for each in file.documents:
                 if each.problem:
                     problems.tell(each.problem)
@@ -84,8 +85,8 @@ def detect(
 
     vocabulary = analyst.vocabulary
     with Problems() as problems:
-        sources = list(problems.sift(_gather(pictures, "picture")))
-        for viewed in problems.sift(analyst.viewer.view_files(_progress(sources), min_score)):
+        sources = progress([*problems.sift(_gather(pictures, "picture"))], "Looking", "file")
+        for viewed in problems.sift(analyst.viewer.view_files(sources, min_score)):
             sightings, file = viewed.picture.sightings, viewed.source.location
             if as_json:
                 print_json(
@@ -143,12 +144,6 @@ def _one(location: str, kind: str) -> "Source":
     if others:
         raise SmellKGError(f"{location}: holds more than one {kind}")
     return first
-
-
-def _progress(sources: list["Source"]) -> Iterator["Source"]:
-    from tqdm import tqdm
-
-    return iter(tqdm(sources, unit="file", delay=2, leave=False, disable=None))
 
 
 def _print_passage(name: str, passage: Passage, analyst: Analyst) -> None:

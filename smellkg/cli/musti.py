@@ -9,6 +9,7 @@ import click
 from smellkg import Analyst, matching, related
 from smellkg.cli.options import Problems, json_option, print_json, print_message, with_analyst
 from smellkg.errors import SmellKGError
+from smellkg.progress import progress
 
 if TYPE_CHECKING:
     from smellkg.musti.scoring import Scores
@@ -67,7 +68,8 @@ def predict(
     matcher, method = load_matcher(method, model)
     batch = Batch(pairs, analyst, images, boxes)
     with Problems() as problems:
-        answers = {each.id: matcher.predict(each) for each in problems.sift(batch.examples())}
+        examples = list(problems.sift(batch.examples()))
+        answers = {e.id: matcher.predict(e) for e in progress(examples, "Matching", "pair")}
         run = {"method": method, "matcher": model and file_record(model)} | batch.record()
         write_answers(
             batch.file, answers, run | {"calibration": matching.CALIBRATION._asdict()}, output

@@ -1,7 +1,9 @@
 """What the models make of a text or a picture, worked out once for each content and version."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import islice
+from typing import Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -15,10 +17,41 @@ from detectors.pictures.siglip import Vectors
 from detectors.text.settings import MULTILINGUAL_BERT
 from detectors.text.words import in_modern_type
 from smellkg.analysis import Analyst
+from smellkg.errors import SmellKGError
 from smellkg.matching import MIN_SIGHTING
-from smellkg.records import Model, Passage, Sighting
+from smellkg.records import Model, Passage, Problem, Sighting
 from smellkg.sources import Source
 from smellkg.storage.files import content_digest
+from smellkg.texts.reader import Text
+
+TEXTS_AT_ONCE = 256
+PICTURES_AT_ONCE = 16
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
+View = tuple[tuple[Sighting, ...], Vectors]
+
+
+class _Ahead(Generic[Key, Result]):
+    """Results that are worked out in batches, since the networks are faster so."""
+
+    def __init__(self, work: Callable[[list[Key]], list[Result]], at_once: int) -> None:
+        self._work, self._at_once = work, at_once
+        self._expected: dict[Key, None] = {}
+        self._done: dict[Key, Result] = {}
+
+    def expect(self, key: Key) -> None:
+        if key not in self._done:
+            self._expected[key] = None
+
+    def __getitem__(self, key: Key) -> Result:
+        if key not in self._done:
+            self._expected.pop(key, None)
+            batch = [key, *islice(self._expected, self._at_once - 1)]
+            self._done |= zip(batch, self._work(batch), strict=True)
+            for each in batch[1:]:
+                del self._expected[each]
+        return self._done[key]
 
 
 class Analyses:
@@ -27,6 +60,9 @@ class Analyses:
         self.used: dict[str, str] = {}  # the version of each model that has been asked
         self._bert, self._resnet = Bert(), ResNet()
         self._digest = cache(content_digest)
+        self._sources: dict[str, Source] = {}
+        self._passages = _Ahead(self._read_all, TEXTS_AT_ONCE)
+        self._views = _Ahead(self._view_all, PICTURES_AT_ONCE)
 
     def check(self, picture: Source) -> None:
         """Raises unless the picture can be opened."""
@@ -37,24 +73,18 @@ class Analyses:
 
         recall("opens", [self._digest(picture.path)], opens)
 
+    def expect(self, text: str, language: str, picture: Source | None) -> None:
+        """Once one text or picture is asked for, the next of these are analysed along with it."""
+        self._passages.expect((text, language))
+        if picture:
+            self._views.expect(self._known(picture))
+
     def passages(self, text: str, language: str) -> list[Passage]:
-        def read(_: list[str]) -> list[bytes]:
-            return [msgspec.msgpack.encode(self.analyst.read(text, language))]
+        return self._passages[text, language]
 
-        [kept] = recall((self._using(*self.analyst.text_models), language), [text], read)
-        return msgspec.msgpack.decode(kept, type=list[Passage])
-
-    def view(self, picture: Source) -> tuple[tuple[Sighting, ...], Vectors]:
+    def view(self, picture: Source) -> View:
         """What the picture shows, and its SigLIP vector."""
-
-        def view(_: list[str]) -> list[bytes]:
-            viewed = self.analyst.viewer.view(picture, MIN_SIGHTING)
-            return [msgspec.msgpack.encode((viewed.picture.sightings, packed(viewed.embedding)))]
-
-        models = self._using(*self.analyst.picture_models), self._siglip, MIN_SIGHTING
-        [kept] = recall(models, [self._digest(picture.path)], view)
-        sightings, vector = msgspec.msgpack.decode(kept, type=tuple[tuple[Sighting, ...], bytes])
-        return sightings, np.frombuffer(vector, np.float32)
+        return self._views[self._known(picture)]
 
     def siglip_vector(self, text: str) -> Vectors:
         embed = self.analyst.viewer.encoder.embed_phrases
@@ -71,6 +101,31 @@ class Analyses:
             self._using(self._resnet_model), [self._digest(picture.path)], embed
         ).ravel()
 
+    def _read_all(self, texts: list[tuple[str, str]]) -> list[list[Passage]]:
+        def read(new: list[tuple[str, str]]) -> list[bytes]:
+            passages = self.analyst.reader.read([Text(*each) for each in new])
+            return list(map(msgspec.msgpack.encode, passages))
+
+        kept = recall(self._using(*self.analyst.text_models), texts, read)
+        return [msgspec.msgpack.decode(each, type=list[Passage]) for each in kept]
+
+    def _known(self, picture: Source) -> str:
+        self._sources[digest := self._digest(picture.path)] = picture
+        return digest
+
+    def _view_all(self, digests: list[str]) -> list[View]:
+        def view(new: list[str]) -> Iterator[bytes]:
+            sources = [self._sources[digest] for digest in new]
+            for viewed in self.analyst.viewer.view_files(sources, MIN_SIGHTING):
+                if isinstance(viewed, Problem):  # it has changed since it was checked
+                    raise SmellKGError(viewed.message)
+                yield msgspec.msgpack.encode((viewed.picture.sightings, packed(viewed.embedding)))
+
+        models = self._using(*self.analyst.picture_models), self._siglip, MIN_SIGHTING
+        decoder = msgspec.msgpack.Decoder(tuple[tuple[Sighting, ...], bytes])
+        kept = map(decoder.decode, recall(models, digests, view))
+        return [(sightings, np.frombuffer(vector, np.float32)) for sightings, vector in kept]
+
     def _using(self, *models: Model) -> tuple[Model, ...]:
         self.used |= {model.name: model.version for model in models}
         return models
@@ -81,9 +136,8 @@ class Analyses:
 
     @cached_property
     def _bert_model(self) -> Model:
-        return Model(
-            MULTILINGUAL_BERT, hub.locate(MULTILINGUAL_BERT).name
-        )  # a hub model's folder is named for its commit
+        commit = hub.locate(MULTILINGUAL_BERT).name
+        return Model(MULTILINGUAL_BERT, commit)
 
     @cached_property
     def _resnet_model(self) -> Model:

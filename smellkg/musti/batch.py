@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from tqdm import tqdm
-
 from smellkg.analysis import Analyst
 from smellkg.musti.analyses import Analyses
 from smellkg.musti.examples import Example, examples
 from smellkg.musti.pairs import read_pairs
 from smellkg.musti.pictures import Boxes, Pictures
+from smellkg.progress import progress
 from smellkg.records import Problem
 from smellkg.storage.files import content_digest
 
@@ -31,7 +30,7 @@ class Batch:
         if isinstance(self._pictures, Boxes) and (unknown := self._pictures.unknown_classes):
             message = f"{self._pictures.path}: classes with no concept: {', '.join(unknown)}"
             yield Problem(message, failed=False)
-        pairs = tqdm(self.file.pairs, unit="pair", delay=2, leave=False, disable=None)
+        pairs = progress(self.file.pairs, "Finding pictures", "pair")
         yield from examples(pairs, self._pictures, self._analyses)
 
     def record(self) -> dict[str, object]:

@@ -24,6 +24,7 @@ class Example:
         self.language = language_of(pair.text, pair.language)
         self.analyses, self.vocabulary = analyses, analyses.analyst.vocabulary
         self._shown = shown
+        analyses.expect(self.text, self.language, shown if isinstance(shown, Source) else None)
 
     @property
     def picture(self) -> Source:

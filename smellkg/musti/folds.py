@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from smellkg.errors import SmellKGError
 from smellkg.musti.matcher import Answer, Example, Matcher
+from smellkg.progress import progress
 
 PARTS = 4
 
@@ -40,13 +41,11 @@ def cross_validate(
     method: Callable[[], Matcher], examples: Sequence[Example], answers: Sequence[Answer]
 ) -> dict[str, Answer]:
     """For each pair's id, the answer of a matcher fitted without its text and its picture."""
-    from tqdm import tqdm
-
     folds = list(disjoint_folds([e.text for e in examples], [e.image for e in examples]))
     if any(len({answers[row].match for row in fitted}) < 2 for fitted, _ in folds):
         raise SmellKGError("too few texts and pictures to cross-validate: a fold lacks YES or NO")
     predicted: dict[str, Answer] = {}
-    for fitted, tested in tqdm(folds, unit="fold", delay=2, leave=False, disable=None):
+    for fitted, tested in progress(folds, "Cross-validating", "fold"):
         matcher = method()
         matcher.fit([examples[row] for row in fitted], [answers[row] for row in fitted])
         predicted |= {examples[row].id: matcher.predict(examples[row]) for row in tested}

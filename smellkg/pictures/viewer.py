@@ -69,6 +69,18 @@ class Viewer:
         found = [each for each in self.yolo.detect(image) if each.label in self._classes]
         return [replace(each, label=self._classes[each.label]) for each in found]
 
+    def worth_showing(self, picture: Picture, min_score: float = MIN_SCORE) -> Picture:
+        """Of sightings that come best first: an unlocated "fruit" adds nothing to a surer apple."""
+        kept = [each for each in picture.sightings if each.score >= min_score]
+        # Who asks for doubtful candidates too wants each concept's own score, beside its boxes.
+        implied = {each.concept for each in kept if each.box and min_score >= MIN_SCORE}
+        shown = []
+        for each in kept:
+            if each.box or each.concept not in implied:
+                shown.append(each)
+                implied.update(self.vocabulary.ancestors(each.concept))
+        return replace(picture, sightings=tuple(shown))
+
     def _view_once_open(
         self, source: Source, opening: Future[OpenPicture], min_score: float
     ) -> Viewed | Problem:
@@ -84,21 +96,11 @@ class Viewer:
         size = opened.width, opened.height
         sightings = tuple(
             Sighting(each.label, round(each.score, 4), each.box and each.box.in_pixels(*size))
-            for each in self._worth_showing(recognition.detections, min_score)
+            for each in sorted(recognition.detections, key=lambda each: -each.score)
+            if each.score >= min_score
         )
-        return Viewed(source, opened.image, Picture(*size, sightings), recognition.embedding)
-
-    def _worth_showing(self, detections: list[Detection], min_score: float) -> list[Detection]:
-        """Best first. An unlocated "fruit" says nothing new beside a surer apple."""
-        kept = [each for each in detections if each.score >= min_score]
-        # Who asks for doubtful candidates too wants each concept's own score, beside its boxes.
-        implied = {each.label for each in kept if each.box and min_score >= MIN_SCORE}
-        shown = []
-        for each in sorted(kept, key=lambda each: -each.score):
-            if each.box or each.label not in implied:
-                shown.append(each)
-                implied.update(self.vocabulary.ancestors(each.label))
-        return shown
+        picture = self.worth_showing(Picture(*size, sightings), min_score)
+        return Viewed(source, opened.image, picture, recognition.embedding)
 
     @cached_property
     def recogniser(self) -> Recogniser:

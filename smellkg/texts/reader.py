@@ -13,7 +13,7 @@ from detectors.text.senses import SenseCheck
 from detectors.text.tagger import Tagger
 from detectors.text.words import Word, sentences, words
 from smellkg.records import Mention, Passage
-from smellkg.texts.linking import Linker
+from smellkg.texts.linking import Candidate, Linker
 from smellkg.texts.senses import Linked, check_senses
 from smellkg.texts.tone import interpret
 from smellkg.vocabulary import Vocabulary
@@ -47,16 +47,18 @@ class Reader:
         remaining = _sentences(texts)
         while chunk := list(islice(remaining, SENTENCES_AT_ONCE)):
             with ThreadPoolExecutor(1) as beside:  # linking is Python, and would leave cores idle
-                tagging = beside.submit(self.tagger.tag, [each.words for each in chunk])
-                candidates = [list(self._linker(each.language).link(each.words)) for each in chunk]
-            tagged = tagging.result()
-            linked = list(map(Linked, (each.words for each in chunk), tagged, candidates))
+                linking = beside.submit(self._link, chunk)
+                tagged = self.tagger.tag([each.words for each in chunk])
+            linked = list(map(Linked, (each.words for each in chunk), tagged, linking.result()))
             named = check_senses(linked, self._vocabulary, self.sense_check)
             for sentence, frames, mentions in zip(chunk, tagged, named, strict=True):
                 if frames or mentions:
                     pages = texts[sentence.source].pages
                     passages[sentence.source].append(_passage(sentence, frames, mentions, pages))
         return passages
+
+    def _link(self, chunk: list[_Sentence]) -> list[list[Candidate]]:
+        return [list(self._linker(each.language).link(each.words)) for each in chunk]
 
 
 def _passage(

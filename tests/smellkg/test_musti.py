@@ -163,7 +163,7 @@ def test_urls_are_downloaded_and_never_confused_by_their_file_name(monkeypatch, 
 
 
 def test_an_interrupted_run_resumes_and_views_each_picture_once(monkeypatch):
-    viewed, view = [], Viewer.view
+    viewed, view = [], Viewer._view
 
     def interrupted_once(self, source, *rest):
         viewed.append(source.name)
@@ -171,7 +171,7 @@ def test_an_interrupted_run_resumes_and_views_each_picture_once(monkeypatch):
             raise KeyboardInterrupt
         return view(self, source, *rest)
 
-    monkeypatch.setattr(Viewer, "view", interrupted_once)
+    monkeypatch.setattr(Viewer, "_view", interrupted_once)
     paint("images/a.png")
     paint("images/copy of a.png")
     paint("images/b.png", colour="blue")

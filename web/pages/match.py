@@ -33,16 +33,16 @@ def terms() -> Json:
 def result() -> str:
     (text, language), analyst = _text(), current.collection().analyst
     with models.turn(), received(request.files.get("picture")) as (source, dropped):
-        match, passages = analyst.match(text, source, language), analyst.read(text, language)
-        # A match has only the surest sighting of each smell, which may be one without a box.
-        sightings = analyst.detect(source).sightings
+        compared = analyst.compare(text, source, language)
+    # A match has only the surest sighting of each smell, which may be one without a box.
+    match, sightings = compared.match, compared.picture.sightings
     if shared := {each.sighting.concept for each in match.shared}:
         boxed = [each.sighting for each in match.shared if each.sighting.box]
         sightings = tuple(each for each in sightings if each.concept in shared) or tuple(boxed)
     return render_template(
         "match.html",
         match=match,
-        passages=passages,
+        passages=compared.passages,
         dropped=dropped,
         picture=Picture(dropped.width, dropped.height, sightings),
     )

@@ -36,8 +36,33 @@ def test_eight_bits_are_used_only_where_they_are_fast_and_right(
     monkeypatch.setattr(runtime, "_has_vnni", lambda: vnni)
     monkeypatch.setattr(runtime, "EIGHT_BIT_TOLERANCE", tolerance)
     run = runtime.load("toy", 1, lambda: (Network(), (tokens(2),), (tokens(3),)), eight_bits=True)
-    [exported] = tmp_path.glob("toy-*/network.xml")
-    assert ("FakeQuantize" in exported.read_text()) == quantised
+    layers = run.compiled.get_runtime_model().get_ordered_ops()
+    precisions = {layer.get_rt_info()["runtimePrecision"].astype(str) for layer in layers}
+    assert bool(precisions & {"i8", "u8"}) == quantised
     unseen = 10 * tokens(4)  # far beyond the samples' range
     expected = runtime.in_torch(Network())(unseen)
     assert np.linalg.norm(run(unseen) - expected) < 0.03 * np.linalg.norm(expected)
+
+
+def test_a_cached_network_that_openvino_refuses_is_made_again(monkeypatch, tmp_path):
+    monkeypatch.setenv("SMELLKG_CACHE", str(tmp_path))
+    monkeypatch.setattr(runtime, "has_gpu", lambda: False)
+    inputs = tokens(2)
+
+    def output():
+        return runtime.load("toy", 1, lambda: (Network(), (tokens(2),), (tokens(3),)))(inputs)
+
+    first = output()
+    [cached] = tmp_path.glob("toy-*.blob")
+    cached.write_bytes(cached.read_bytes().replace(b"isa=", b"isa=another "))
+    assert np.array_equal(output(), first)
+    assert b"isa=another" not in cached.read_bytes()
+
+
+def test_a_network_that_bfloat16_would_spoil_keeps_full_precision(monkeypatch, tmp_path):
+    monkeypatch.setenv("SMELLKG_CACHE", str(tmp_path))
+    monkeypatch.setattr(runtime, "has_gpu", lambda: False)
+    monkeypatch.setattr(runtime, "TOLERANCE", 0.001)
+    run = runtime.load("toy", 1, lambda: (Network(), (tokens(2),), (tokens(3),)))
+    expected = runtime.in_torch(Network())(unseen := tokens(4))
+    assert np.linalg.norm(run(unseen) - expected) < 0.001 * np.linalg.norm(expected)
