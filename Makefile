@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: setup demo test
+.PHONY: setup demo test bench
 
 setup: .venv/installed
 
@@ -20,3 +20,6 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+bench: setup
+	$(BIN)/python -m benchmarks.speed "$(or $(DATA),../shared/data)"

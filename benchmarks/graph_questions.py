@@ -27,13 +27,13 @@ from typing import Any, NamedTuple
 
 import psutil
 import rdflib
-import virtuoso
 from pyoxigraph import NamedNode, Store
 from rdflib.plugins.sparql.sparql import AlreadyBound
 from tabulate import tabulate
 
+from benchmarks import virtuoso
 from smellkg import Collection
-from smellkg.graph import queries, sending
+from smellkg.graph import queries
 from smellkg.graph.server import PASSWORD, USER, Server
 
 CAP_SECONDS = 8
@@ -113,15 +113,6 @@ def in_rdflib(snapshot: Path) -> rdflib.Graph:
     return graph
 
 
-def send(server: Server, snapshot: Path) -> float:
-    """As `smellkg server connect` does, but leaving the collection unconnected."""
-    start, store = time.perf_counter(), Store.read_only(str(snapshot))
-    whole = {g for g in store.named_graphs() if g.value.endswith(("/vocabulary", "/imported"))}
-    for step in sending.steps(server, store, None, whole):
-        step()
-    return time.perf_counter() - start
-
-
 def agree(ours: Rows, theirs: Rows) -> bool:
     """Virtuoso writes numbers with six digits."""
 
@@ -176,7 +167,7 @@ def main() -> None:
             running = stack.enter_context(virtuoso.running(folder, megabytes=1000))
             server = Server(running.query_url, running.update_url, "urn:benchmark")
             aside = stack.enter_context(ProcessPoolExecutor(1, get_context("spawn")))
-            sent = aside.submit(send, server, snapshot)
+            sent = aside.submit(virtuoso.send, server, snapshot)
         graph = in_rdflib(snapshot)
         print(f"{len(graph):,} triples.", file=sys.stderr)
         engines = {"SmellKG": partial(ask_ours, collection), "rdflib": partial(ask_rdflib, graph)}

@@ -4,10 +4,10 @@ Run it whenever a model changes, and copy its last line into smellkg/matching.py
 """
 
 import numpy as np
-from musti_data import Data
 from scipy.optimize import minimize
 from tqdm import tqdm
 
+from benchmarks.musti_data import Data
 from smellkg.matching import THRESHOLD, Calibration, match
 from smellkg.musti.examples import Example
 from smellkg.musti.scoring import macro_f1

@@ -1,10 +1,10 @@
 """Prints the tables of docs/matching.md: every method on the development pairs."""
 
 import numpy as np
-from musti_data import Data
 from tabulate import tabulate
 from tqdm import tqdm
 
+from benchmarks.musti_data import Data
 from smellkg.musti.evidence import EvidenceMatcher
 from smellkg.musti.examples import Example
 from smellkg.musti.folds import cross_validate

@@ -4,7 +4,6 @@ Usage: python benchmarks/picture_accuracy.py DATA [paintings] [fruit] [art]
 """
 
 import contextlib
-import csv
 import io
 import sys
 from collections.abc import Callable
@@ -13,15 +12,14 @@ from pathlib import Path
 import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
-from sklearn.metrics import average_precision_score, f1_score
 from tqdm import tqdm
 
+from benchmarks.paintings import held_out, scores
 from detectors import hub
 from detectors.pictures.annotations import AnnotatedPicture, read_boxes
 from detectors.pictures.boxes import Box, Detection
 from detectors.pictures.opening import open_picture
 from smellkg import Analyst
-from smellkg.records import MIN_SCORE
 
 DETR = "facebook/detr-resnet-50"
 
@@ -105,36 +103,19 @@ def classes_of(pictures: list[AnnotatedPicture]) -> set[str]:
 
 
 def paintings(data: Path) -> None:
-    with (data / "paintings/labels.csv").open() as file:
-        every = list(csv.DictReader(file))
-    rows = every[1::2]  # the scores were calibrated on the other half
-    names = sorted({name for row in every for name in row["present"].split("|") if name})
-    scores = np.zeros((len(rows), len(names)))
-    for number, row in enumerate(tqdm(rows)):
-        for each in ours(data / "paintings/labelled" / row["file"]):
-            kinds = {each.label, *vocabulary.ancestors(each.label)}
-            shown = [concept(name) in kinds for name in names]
-            scores[number, shown] = np.maximum(scores[number, shown], each.score)
-    present = np.array([[name in row["present"].split("|") for name in names] for row in rows])
-    sure = np.array([[name not in row["unsure"].split("|") for name in names] for row in rows])
-    precisions = [
-        average_precision_score(gold[kept], found[kept])
-        for gold, found, kept in zip(present.T, scores.T, sure.T, strict=True)
-        if gold.any()
-    ]
-    micro_f1 = f1_score(present[sure], scores[sure] >= MIN_SCORE)
-    print(f"paintings: mAP {np.mean(precisions):.3f} ({len(precisions)} concepts)", end=", ")
-    print(f"micro-F1 {micro_f1:.3f}")
+    found = ([(e.label, e.score) for e in ours(path)] for path in tqdm(held_out(data)))
+    print("paintings: mAP {:.3f}, micro-F1 {:.3f}".format(*scores(data, found)))
 
 
 def fruit(data: Path) -> None:
-    pictures = [p for p in read_boxes(data / "fruit_photos/annotations.json") if p.split == "test"]
+    every = read_boxes(data / "pictures/fruit_photos/annotations.json")
+    pictures = [each for each in every if each.split == "test"]
     for detect in (ours, yolo_alone):
         print(f"fruit: AP50 {ap50(pictures, detect, classes_of(pictures)):.3f} ({detect.__name__})")
 
 
 def art(data: Path) -> None:
-    pictures = read_boxes(data / "art_unveiled/annotations.json")
+    pictures = read_boxes(data / "pictures/art_unveiled/annotations.json")
     detr, known = load_detr()
     both = set(map(concept, known)) & set(map(concept, analyst.viewer.yolo.settings.classes))
     classes = classes_of(pictures) & both
@@ -145,4 +126,4 @@ def art(data: Path) -> None:
 if __name__ == "__main__":
     for measure in (paintings, fruit, art):
         if measure.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            measure(Path(sys.argv[1], "pictures"))
+            measure(Path(sys.argv[1]))

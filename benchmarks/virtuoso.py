@@ -13,6 +13,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from pyoxigraph import Store
+
+from smellkg.graph import sending
+from smellkg.graph.server import Server
+
 PROGRAM = shutil.which("virtuoso-t")
 USER = PASSWORD = "dba"  # of every new database
 STARTUP_SECONDS = 120
@@ -49,6 +54,7 @@ ResultSetMaxRows = {max_rows}
 class Virtuoso(NamedTuple):
     url: str
     pid: int
+    sql_port: int
 
     @property
     def query_url(self) -> str:
@@ -57,6 +63,14 @@ class Virtuoso(NamedTuple):
     @property
     def update_url(self) -> str:
         return f"{self.url}/sparql-auth"
+
+    def index_text(self) -> None:
+        """Build the index that `bif:contains` needs."""
+        statements = (
+            "DB.DBA.RDF_OBJ_FT_RULE_ADD(null, null, 'all'); DB.DBA.VT_INC_INDEX_DB_DBA_RDF_OBJ();"
+        )
+        client = ["isql-vt", f"127.0.0.1:{self.sql_port}", USER, PASSWORD, f"exec={statements}"]
+        subprocess.run(client, check=True, stdout=subprocess.DEVNULL)
 
 
 @contextmanager
@@ -82,9 +96,18 @@ def running(folder: Path, *, max_rows: int = 10_000, megabytes: int = 80) -> Ite
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"Virtuoso did not start:\n{log.read_text()[-1000:]}")
                 time.sleep(0.1)
-            yield Virtuoso(f"http://127.0.0.1:{http_port}", server.pid)
+            yield Virtuoso(f"http://127.0.0.1:{http_port}", server.pid, sql_port)
         finally:
             server.kill()
+
+
+def send(server: Server, snapshot: Path) -> float:
+    """As `smellkg server connect` does, but leaving the collection unconnected."""
+    start, store = time.perf_counter(), Store.read_only(str(snapshot))
+    whole = {g for g in store.named_graphs() if g.value.endswith(("/vocabulary", "/imported"))}
+    for step in sending.steps(server, store, None, whole):
+        step()
+    return time.perf_counter() - start
 
 
 def _free_ports() -> tuple[int, int]:

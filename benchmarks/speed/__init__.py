@@ -1,1 +1,1 @@
-"""Every feature beside its peer. Each module but `measuring` and `table` has `rows(bench)`."""
+"""Every feature beside its peer. Each part that `__main__` names has `rows(bench)`."""

@@ -10,12 +10,14 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 import psutil
 
 from benchmarks.serving import SMELLKG
 
+PEERS = Path(__file__).with_name("peers")
 SAMPLING_SECONDS = 0.05
 
 
@@ -77,12 +79,12 @@ def command(*line: object, repeats: int = 1) -> Run:
     runs = []
     for _ in range(repeats):
         started = time.perf_counter()
-        process = subprocess.Popen([*map(str, line)], stdout=subprocess.PIPE, text=True)
+        process = subprocess.Popen([*map(str, line)], stdout=PIPE, stderr=PIPE, text=True)
         with Memory(process.pid).watched() as memory:
-            output, _ = process.communicate()
+            output, messages = process.communicate()
             seconds = time.perf_counter() - started
         if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
+            raise RuntimeError(f"{process.args} failed:\n{messages}")
         runs.append(Run(seconds, memory.megabytes, output))
     return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
 

@@ -1,0 +1,60 @@
+"""The rows as a Markdown table, and its place in the manual."""
+
+import os
+import platform
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from tabulate import tabulate
+
+from benchmarks.speed.measuring import Row, Run
+
+PAGE = Path(__file__).parents[2] / "docs/benchmarks.md"
+HEADERS = ("Work", "Through", "Input", "SmellKG", "Peer", "Its time", "Ratio", "Target", "Accuracy")
+
+
+def markdown(rows: Sequence[Row]) -> str:
+    return tabulate(map(_cells, rows), HEADERS, "github", disable_numparse=True)
+
+
+def publish(rows: Sequence[Row]) -> None:
+    table = re.sub(" +", " ", re.sub("-{4,}", "---", markdown(rows)))
+    block = f"<!-- measured -->\n{_machine()}\n\n{table}\n<!-- end -->"
+    page = PAGE.read_text("utf-8")
+    PAGE.write_text(re.sub("(?s)<!-- measured -->.*<!-- end -->", lambda _: block, page), "utf-8")
+
+
+def _cells(row: Row) -> list[str]:
+    ratio = row.theirs.seconds / row.ours.seconds if row.theirs else 0
+    target = ""
+    if row.times:
+        target = _verdict(f"{row.times:g}×", ratio >= row.times)
+    elif row.within:
+        target = _verdict(f"{row.within:g} s", row.ours.seconds < row.within)
+    return [
+        *(row.work, row.interface, row.input, _cost(row.ours), row.peer),
+        *((_cost(row.theirs), f"{ratio:.1f}×") if row.theirs else ("", "")),
+        *(target, row.accuracy),
+    ]
+
+
+def _verdict(target: str, met: bool) -> str:
+    return target if met else f"**{target}, missed**"
+
+
+def _cost(run: Run) -> str:
+    amount, unit = (run.seconds, "s") if run.seconds >= 0.1 else (1000 * run.seconds, "ms")
+    return f"{amount:,.{(amount < 10) + (amount < 1)}f} {unit}, {run.megabytes / 1000:.1f} GB"
+
+
+def _machine() -> str:
+    import torch
+
+    cpu = torch.cpu.get_capabilities()
+    extras = [name for name in ("avx512_bf16", "avx512_vnni", "amx_bf16") if cpu.get(name)]
+    return (
+        f"Measured on {os.cpu_count()} cores of an {cpu['cpu_name']} "
+        f"({', '.join(extras) or 'no bfloat16 or VNNI'}), "
+        f"{platform.system()}, Python {platform.python_version()}."
+    )
