@@ -14,7 +14,7 @@ from detectors.text.words import in_modern_type
 from sensing.tables import read_text
 from smellkg.errors import SmellKGError
 from smellkg.sources.descriptions import describe_fields
-from smellkg.sources.source import naming, printable, too_large
+from smellkg.sources.source import naming, printable
 from smellkg.storage.files import written_whole
 
 FORMAT = 1
@@ -103,9 +103,7 @@ def listed(ids: Collection[str]) -> str:
 
 
 def _document(path: Path) -> Any:
-    if path.stat().st_size > MAX_MEGABYTES * 10**6:
-        raise too_large(MAX_MEGABYTES)
-    text = read_text(path)
+    text = read_text(path, MAX_MEGABYTES)
     try:
         return json.loads(text)  # unlike stricter parsers, it takes pandas' NaN
     except (ValueError, RecursionError) as error:

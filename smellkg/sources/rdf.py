@@ -31,15 +31,15 @@ _STRING_OR_BRACE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(\{)|(\})')
 _NESTED_TERMS = re.compile(rb"\)>>(?:\s*+\)>>){%d}" % MAX_DEPTH)
 
 
-def syntax_of(path: Path) -> RdfFormat | None:
+def syntax_by_name(path: Path) -> RdfFormat | None:
     suffix = rdf_suffix(path)
     return _SYNTAXES.get(suffix) or RdfFormat.from_extension(suffix[1:])
 
 
 def read_quads(path: Path, base_iri: str) -> Iterator[Quad]:
     """Its errors leave the naming of the file to the caller."""
-    syntax = syntax_of(path)
     try:
+        syntax = RdfFormat.TURTLE if _is_ontology_in_turtle(path) else syntax_by_name(path)
         _check(path, syntax)
         with _opened(path) as file:
             yield from parse(file, syntax, base_iri=base_iri)
@@ -48,6 +48,13 @@ def read_quads(path: Path, base_iri: str) -> Iterator[Quad]:
     except (SyntaxError, expat.ExpatError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         cause = _NO_CONTEXT if "LoadDocumentCallback" in str(error) else str(error)
         raise SmellKGError(cause) from error
+
+
+def _is_ontology_in_turtle(path: Path) -> bool:
+    """Protégé calls a file .owl whatever its syntax, and Odeuropa's ontology is such a one."""
+    with _opened(path) as file:
+        start = file.read(1000).lstrip().lower()
+    return rdf_suffix(path) == ".owl" and start.startswith((b"@", b"#", b"prefix", b"base"))
 
 
 def _check(path: Path, syntax: RdfFormat | None) -> None:

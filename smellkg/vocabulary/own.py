@@ -10,7 +10,7 @@ from pyoxigraph import NamedNode, Triple
 from smellkg.errors import SmellKGError
 from smellkg.graph.terms import RDF, SKG, SKOS
 from smellkg.imports.statements import read_triples
-from smellkg.sources.rdf import syntax_of
+from smellkg.sources.rdf import syntax_by_name
 from smellkg.sources.source import TABLE_SUFFIXES, Source, naming
 from smellkg.storage.files import content_digest
 from smellkg.vocabulary.concepts import Vocabulary
@@ -54,7 +54,7 @@ def _read(path: Path, vocabulary: Vocabulary, base_url: str) -> Iterator[Triple]
         raise SmellKGError(f"{path}: is larger than the limit of {MAX_MEGABYTES} MB")
     if path.suffix.lower() in {*TABLE_SUFFIXES, ".txt"}:
         return table_triples(path, vocabulary, base_url)
-    if syntax_of(path) is None:
+    if syntax_by_name(path) is None:
         raise SmellKGError(f"{path}: concepts come as a table, or as SKOS in Turtle or RDF/XML")
     return read_triples(Source("rdf", path, str(path), path.name), content_digest(path), base_url)
 

@@ -17,6 +17,8 @@ from smellkg.sources.labels import find_column, language_code, spellings
 from smellkg.vocabulary.concepts import LANGUAGES, Vocabulary
 from smellkg.vocabulary.files import load_vocabulary
 
+MAX_ROWS = 100_000
+
 _HEADERS = spellings(["label", "name", *LANGUAGES, *map(str.lower, LANGUAGES.values())])
 _BROADER_HEADERS = ["broader", "broader concept", "broader term", "parent"]
 _NAME_WORDS = re.compile(r"(?:(?:pref|alt)[ _]?)?labels?|names?|synonyms?")
@@ -28,6 +30,8 @@ def table_triples(path: Path, vocabulary: Vocabulary, base_url: str) -> Iterator
     rows = read_table(path, expected=_HEADERS)
     if not rows:
         return
+    if len(rows) > MAX_ROWS:
+        raise SmellKGError(f"{path}: has more than the limit of {MAX_ROWS:,} concepts")
     columns, broader = _name_columns(rows[0]), find_column(rows[0], _BROADER_HEADERS)
     names = [_names(row, columns) for row in rows]
     if not all(names):

@@ -5,14 +5,14 @@ import json
 
 import pytest
 
-from detectors.errors import DetectorError
 from detectors.pictures import annotations as boxes
 from detectors.text import annotations as frames
 from smellkg import Collection, SmellKGError
+from smellkg.errors import USER_ERRORS
 from smellkg.musti import pairs
 from smellkg.sources import Source, archives, documents, gather, gathering, iiif, markup, rdf, rows
 from smellkg.sources import pdf as pdfs
-from smellkg.vocabulary import load_vocabulary, own
+from smellkg.vocabulary import load_vocabulary, own, own_table
 from tests.formats import WORD, pdf, tei, write
 
 NAMESPACES = 'xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:e="urn:e:"'
@@ -91,6 +91,7 @@ LOWERED = {
         *(concepts, own, "MAX_TRIPLES", 3),
         lambda n: "label\n" + "|".join(f"x{name}" for name in range(n - 1)),
     ),
+    "concepts.csv": (concepts, own_table, "MAX_ROWS", 3, lambda n: chain(n - 1)),
     "chain.csv": (concepts, own, "MAX_ANCESTORS", 100, chain),
     "large.ttl.gz": (
         *(quads, rdf, "MAX_MEGABYTES", 1),
@@ -107,7 +108,7 @@ def test_a_file_at_its_limit_is_read_and_one_past_it_is_refused(tmp_path, monkey
     read, module, limit, most, content = LOWERED[name]
     monkeypatch.setattr(module, limit, most)
     read(write(tmp_path / name, content(most)))
-    with pytest.raises((SmellKGError, DetectorError), match=rf"{name}: .* {most} "):
+    with pytest.raises(USER_ERRORS, match=rf"{name}: .* {most} "):
         read(write(tmp_path / name, content(most + 1)))
 
 
@@ -129,7 +130,7 @@ FATAL = {
 @pytest.mark.parametrize("name", FATAL)
 def test_what_would_overrun_a_parser_is_refused(tmp_path, name):
     read, content = FATAL[name]
-    with pytest.raises((SmellKGError, DetectorError), match=name):
+    with pytest.raises(USER_ERRORS, match=name):
         read(write(tmp_path / name, content))
 
 
@@ -139,6 +140,10 @@ def test_rdf_xml_may_abbreviate_with_entities_but_not_stop_early(tmp_path):
     assert quads(write(tmp_path / "whole.owl", f"{start}</r:RDF>")).added == 1
     with pytest.raises(SmellKGError, match=r"cut\.owl: .*line 1"):
         quads(write(tmp_path / "cut.owl", start))
+
+
+def test_an_owl_file_may_be_turtle(tmp_path):
+    assert quads(write(tmp_path / "ontology.owl", "@prefix : <urn:e:> . :a :b :c .")).added == 1
 
 
 def test_folders_too_deep_are_named_and_the_rest_is_given(tmp_path, monkeypatch):
