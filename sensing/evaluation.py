@@ -230,7 +230,7 @@ def _each_fold(work: Callable[[int], HeldOut], folds: Array, alone: bool) -> lis
     with (
         # The learners silence scikit-learn, but threads would undo each other's filters.
         warnings.catch_warnings(action="ignore", category=UserWarning),
-        threadpool_limits(1),
+        threadpool_limits(1, "blas"),
         ThreadPool(math.ceil(len(folds) / rounds)) as pool,  # no core idles in the last round
     ):
         return list(progress(pool.imap(work, folds)))

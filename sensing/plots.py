@@ -11,21 +11,23 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from sklearn.decomposition import PCA
-from sklearn.metrics import confusion_matrix
 
 from sensing.design import Design
 from sensing.eeg.layout import ElectrodeLayout
 from sensing.eeg.trials import BANDS, RATE
+from sensing.enose.layout import SensorLayout
 from sensing.errors import SensingError
 from sensing.fusion.experiment import Cell
+from sensing.instruments import Layout
 from sensing.learning.base import are_amounts
 from sensing.learning.method import Joined
 from sensing.recordings import Array, Recording
+from sensing.spectra.layout import BandLayout
 
 _MOST_CURVES = 150
 _MOST_PANELS = 12
 _MOST_IN_LEGEND = 20
+_WAVELENGTH = "wavelength or wavenumber"  # files seldom say which
 
 # Labels are the user's text, so a $ in one must not start a formula.
 _style = mpl.rc_context(
@@ -70,8 +72,8 @@ def recordings_figure(recordings: Sequence[Recording], instrument: str) -> Figur
     else:
         figure, panels = _panels(len(first.channels))
         points = "seconds" if first.interval else "reading"
-        if first.wavelengths is not None:
-            points = "wavelength or wavenumber"
+        if instrument == "spectra":
+            points = "band" if first.wavelengths is None else _WAVELENGTH
         for n, axes in enumerate(panels):
             for one in shown:
                 steps = np.arange(one.values.shape[1]) * (one.interval or 1)
@@ -87,19 +89,20 @@ def recordings_figure(recordings: Sequence[Recording], instrument: str) -> Figur
 def signals_figure(design: Design) -> Figure:
     """Each channel's median curve for each class, or for each fifth of an amount's range."""
     members = _members(design.y)
-    channels: dict[str, list[Array]] = {}
+    channels: dict[str, tuple[Layout, list[Array]]] = {}
     for column, (instrument, layout) in enumerate(design.layouts.items()):
         curves = [layout.curves(signal) for signal in design.X[:, column]]
         for name in list(curves[0])[:_MOST_PANELS]:
             title = f"{instrument}: {name}" if len(design.layouts) > 1 else name
-            channels[title] = [one[name] for one in curves]
+            channels[title] = layout, [one[name] for one in curves]
     figure, panels = _panels(len(channels))
-    for axes, (title, rows) in zip(panels, channels.items(), strict=True):
+    for axes, (title, (layout, rows)) in zip(panels, channels.items(), strict=True):
         length = min(map(len, rows))
         table = np.array([row[:length] for row in rows])
+        unit, points = _axis(layout, length)
         for colour, mask in zip(_colours(len(members)), members.values(), strict=True):
-            axes.plot(np.median(table[mask], axis=0), color=colour, linewidth=1)
-        axes.set_title(title)
+            axes.plot(points, np.median(table[mask], axis=0), color=colour, linewidth=1)
+        axes.set(title=title, xlabel=unit)
     if len(members) <= _MOST_IN_LEGEND:
         figure.legend(panels[0].lines, list(members), loc="outside right upper")
     return figure
@@ -143,6 +146,8 @@ def scalp_figure(design: Design, labels: Array) -> Figure | None:
 @_style
 def embedding_figure(design: Design) -> Figure:
     """The first two principal components. They are blind to the labels, and so cannot flatter."""
+    from sklearn.decomposition import PCA
+
     features = Joined({n: one.summary() for n, one in enumerate(design.layouts.values())})
     values = features.fit_transform(design.X)
     pca = PCA(2, random_state=0)
@@ -179,6 +184,8 @@ def outcome_figure(truth: Array, predicted: Array) -> Figure:
         axes.axline((truth.mean(), truth.mean()), slope=1, color="grey", linewidth=1)
         axes.set(xlabel="measured", ylabel="predicted")
         return figure
+    from sklearn.metrics import confusion_matrix
+
     names = np.union1d(truth, predicted)
     counts = confusion_matrix(truth, predicted, labels=names)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -209,6 +216,19 @@ def stability_figure(cells: Sequence[Cell]) -> Figure:
         axes.set(title=machine, ylabel=view if machine == machines[0] else "")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
+
+
+def _axis(layout: Layout, count: int) -> tuple[str, Array]:
+    """The unit and the places of the first points of a layout's curves."""
+    steps = np.arange(count)
+    if isinstance(layout, BandLayout):
+        return "band" if layout.numbered else _WAVELENGTH, layout.wavelengths[:count]
+    if not isinstance(layout, SensorLayout):
+        return "Hz", steps
+    if layout.one_per_row:
+        return "feature", steps
+    readings = steps * (layout.length // layout.readings)  # long curves are averaged down
+    return ("seconds", readings * layout.interval) if layout.interval else ("reading", readings)
 
 
 def _members(y: Array) -> dict[str, Array]:

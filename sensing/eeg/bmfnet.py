@@ -17,6 +17,7 @@ from sensing.eeg.training import Network, label_loss
 HEADS = 8
 HARD_SHARE = 0.3  # α
 TEMPERATURE = 3
+_MANY_TOKENS = 100  # over fewer, torch's softmax takes twice as long in bfloat16 as in float32
 
 
 @dataclass
@@ -65,16 +66,33 @@ class Block(nn.Module):
         """One token for each of `asking`. The attention and the result are added to `kept`."""
         normed = self.norm(x)
         query = self.query_norm(asking) if self.query_norm else normed[:, : asking.shape[1]]
-        q, k, v = (
-            part.unflatten(2, (HEADS, -1)).transpose(1, 2)
-            for part in (self.query(query), *self.key_value(normed).chunk(2, dim=2))
-        )
-        attention = torch.softmax((q * q.shape[3] ** -0.5) @ k.mT, dim=3)
-        y = self.merge((attention @ v).transpose(1, 2).flatten(2)) + asking
+        q = _by_head(self.query(query)) * (x.shape[2] / HEADS) ** -0.5
+        attention, answer = (self._attend_once if q.shape[2] == 1 else self._attend)(q, normed)
+        y = self.merge(answer.transpose(1, 2).flatten(2)) + asking
         z: Tensor = self.mlp(y) + y
         if kept is not None:
             kept += [attention, z]
         return z
+
+    def _attend(self, q: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        k, v = map(_by_head, self.key_value(tokens).chunk(2, dim=2))
+        precision = torch.float32 if tokens.shape[1] < _MANY_TOKENS else None
+        attention = (q @ k.mT).softmax(3, precision).to(v.dtype)
+        return attention, attention @ v
+
+    def _attend_once(self, q: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """The same for one query, which is quicker to project than all the tokens are."""
+        to_key, to_value = self.key_value.weight.view(2, HEADS, q.shape[3], -1)
+        bias = self.key_value.bias.view(2, HEADS, -1)[1]  # the keys' own cancels in the softmax
+        probes = torch.einsum("bhqf,hfw->bhw", q, to_key)
+        attention = (probes @ tokens.mT).softmax(2)
+        answer = torch.einsum("bhw,hfw->bhf", attention @ tokens, to_value) + bias
+        return attention[:, :, None], answer[:, :, None]
+
+
+def _by_head(tokens: Tensor) -> Tensor:
+    """Shape (batch, heads, tokens, features)."""
+    return torch.unflatten(tokens, 2, (HEADS, -1)).transpose(1, 2)
 
 
 class Stack(nn.Module):

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 from sensing.eeg.training import Network
 
+_WIDE = 768  # inputs to an LSTM, from which `_unrolled` is the quicker
+
 
 class CBRNet(Network):
     """Takes signals of shape (batch, 1, channels, points). A `width` of 1 is the paper's.
@@ -33,7 +35,7 @@ class CBRNet(Network):
             features *= points
         else:
             for units in (large, middle, small):
-                self.lstms.append(nn.LSTM(features, units, batch_first=True, bidirectional=True))
+                self.lstms.append(nn.LSTM(features, units, bidirectional=True))
                 if without != "rc" and len(self.shortcuts) < 2:
                     # A layer's input and output differ in size, so they cannot simply be added.
                     self.shortcuts.append(nn.Linear(features, 2 * units, bias=False))
@@ -45,12 +47,38 @@ class CBRNet(Network):
         )
 
     def forward(self, signal: Tensor) -> Tensor:
-        x: Tensor = self.convolutions(signal).permute(0, 3, 2, 1).flatten(2)  # a row for each step
+        maps: Tensor = self.convolutions(signal)
+        if maps.requires_grad:  # the gradient would come back in an order that pooling is slow in
+            maps.register_hook(_channels_last)  # type: ignore[no-untyped-call]
+        x = maps.permute(3, 0, 2, 1).flatten(2)  # steps, batch, features
         for n, lstm in enumerate(self.lstms):
-            steps, (last, _) = lstm(x)
-            if n == len(self.lstms) - 1:
-                x = torch.cat([last[0], last[1]], dim=1).relu()
-            else:
-                x = steps.relu() + self.shortcuts[n](x) if self.shortcuts else steps.relu()
-        scores: Tensor = self.head(x.flatten(1))
+            assert isinstance(lstm, nn.LSTM)
+            by_hand = lstm.input_size >= _WIDE and torch.is_autocast_enabled("cpu")
+            steps = (_unrolled(lstm, x) if by_hand else lstm(x)[0]).relu()
+            x = steps + self.shortcuts[n](x) if n < len(self.shortcuts) else steps
+        if self.lstms:  # where each direction ends
+            forward, reverse = x.chunk(2, dim=2)
+            x = torch.cat([forward[-1:], reverse[:1]])
+        scores: Tensor = self.head(x.transpose(0, 1).flatten(1))
         return scores
+
+
+def _channels_last(maps: Tensor) -> Tensor:
+    return maps.contiguous(memory_format=torch.channels_last)
+
+
+def _unrolled(lstm: nn.LSTM, x: Tensor) -> Tensor:
+    """As `lstm(x)[0]`. On a CPU, torch's own has no quick backward pass in bfloat16."""
+    projections, recurrences, *biases = zip(*lstm.all_weights, strict=True)
+    forward, reverse = map(nn.functional.linear, (x, x), projections, map(torch.add, *biases))
+    recurrence = torch.stack(recurrences).to(forward.dtype).mT
+    hidden = forward.new_zeros(2, x.shape[1], lstm.hidden_size)
+    cell, states = hidden.float(), []
+    for given in torch.stack([forward, reverse.flip(0)], dim=1):
+        gates = torch.baddbmm(given, hidden, recurrence).float()
+        enter, keep, candidate, leave = gates.chunk(4, dim=2)
+        cell = keep.sigmoid() * cell + enter.sigmoid() * candidate.tanh()
+        hidden = (leave.sigmoid() * cell.tanh()).to(given.dtype)
+        states.append(hidden)
+    forward, reverse = torch.stack(states).unbind(1)
+    return torch.cat([forward, reverse.flip(0)], dim=2)

@@ -1,7 +1,8 @@
 """BMFNet's two encoders. Each takes a signal as a picture of shape (batch, 1, channels, points).
 
 The paper gives only their outputs, (64, 1, 5) and (160, 1, 2), and the size of the whole network.
-The inner widths are chosen to meet both at a `width` of 320.
+The inner widths are chosen to meet both at a `width` of 320. Pooling comes before the ReLU, which
+gives the same for less work.
 """
 
 from itertools import pairwise
@@ -19,18 +20,16 @@ def alexnet(width: int) -> nn.Sequential:
         return nn.MaxPool2d(3, 2, padding=1)
 
     layers = nn.Sequential(
-        *(nn.Conv2d(1, a, (3, 11), (1, 2), (1, 5)), nn.ReLU(inplace=True), pool()),
-        *(nn.Conv2d(a, b, 3, padding=1), nn.ReLU(inplace=True), pool()),
+        *(nn.Conv2d(1, a, (3, 11), (1, 2), (1, 5)), pool(), nn.ReLU(inplace=True)),
+        *(nn.Conv2d(a, b, 3, padding=1), pool(), nn.ReLU(inplace=True)),
         *(nn.Conv2d(b, c, 3, padding=1), nn.ReLU(inplace=True)),
         *(nn.Conv2d(c, d, 3, padding=1), nn.ReLU(inplace=True)),
         *(nn.Conv2d(d, width // 5, 3, padding=1), nn.ReLU(inplace=True)),
         *(nn.AdaptiveAvgPool2d((1, 5)), nn.Flatten()),
     )
     for layer in layers:
-        if isinstance(
-            layer, nn.Conv2d
-        ):  # with no normalisation, torch's default lets the signal die
-            nn.init.kaiming_normal_(layer.weight)
+        if isinstance(layer, nn.Conv2d):
+            nn.init.kaiming_normal_(layer.weight)  # unnormalised, torch's default fades out
     return layers
 
 
@@ -39,7 +38,7 @@ def resnet18(width: int) -> nn.Sequential:
     stages = [max(_NARROWEST, width // share) for share in (16, 8, 4)] + [width // 2]
     layers: list[nn.Module] = [
         nn.Conv2d(1, stages[0], 7, 2, 3, bias=False),
-        *(nn.BatchNorm2d(stages[0]), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, padding=1)),
+        *(nn.BatchNorm2d(stages[0]), nn.MaxPool2d(3, 2, padding=1), nn.ReLU(inplace=True)),
     ]
     for n, (before, after) in enumerate(pairwise([stages[0], *stages])):
         layers += [_Residual(before, after, 2 if n else 1), _Residual(after, after, 1)]

@@ -163,7 +163,7 @@ class Preference(NetworkLearner):
         torch.manual_seed(self.training.seed)
         teacher = learner.build(self.outputs_)
         learner._train(teacher, examples, held_out)
-        assert isinstance(network, BMFNet)
+        assert isinstance(network, BMFNet) and isinstance(teacher, BMFNet)
         network.encoders.load_state_dict(teacher.encoders.state_dict())
         network.embeddings.load_state_dict(teacher.embeddings.state_dict())
         guided = partial(network.loss_under, frozen(teacher))  # type: ignore[arg-type]

@@ -19,7 +19,9 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 BFLOAT16: bool = (
     torch.cuda.is_bf16_supported(including_emulation=False)
     if DEVICE.type == "cuda"
-    else torch.cpu._is_avx512_bf16_supported()
+    # The CPU must have it, and torch must not have been told to keep to older instructions.
+    else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 )
 BATCH = 32
 LEAST_STEPS = 12  # in an epoch: a small study is passed over several times

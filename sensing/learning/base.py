@@ -1,13 +1,11 @@
 """What all estimators share. Labels of a float type are amounts; any others are classes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from sensing.recordings import Array, Signal
-
-Split = tuple[Array, Array]  # the training rows and the held-out rows
 
 
 def are_amounts(y: Array) -> bool:
@@ -97,9 +95,9 @@ class Learner(Estimator):
         self._fit(X, y, np.arange(len(y)) if groups is None else np.asarray(groups))
         return self
 
-    def held_out(self, X: Array, y: Array, groups: Array, splits: list[Split]) -> Iterator[Array]:
-        """Each split's scores, by a copy that is fitted when they are asked for."""
-        return (self.fresh().fit(X[a], y[a], groups[a]).scores(X[b]) for a, b in splits)
+    def draft(self) -> Self:
+        """An unfitted copy to compare with others. It may be quicker, if nearly as good."""
+        return self.fresh()
 
     def scores(self, X: Array) -> Array:
         """Log probabilities of shape (rows, classes), or amounts of shape (rows, 1)."""

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from sensing.learning.base import Split, are_amounts
+from sensing.learning.base import are_amounts
 from sensing.recordings import Array
+
+Split = tuple[Array, Array]  # the training rows and the held-out rows
 
 
 def assign_folds(y: Array, groups: Array, count: int) -> Array:

@@ -3,7 +3,7 @@
 Here X is an object array of shape (rows, instruments), and each cell holds a signal.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,7 +14,6 @@ from sensing.learning.base import (
     Estimator,
     Features,
     Learner,
-    Split,
     calibrate,
     log_sum_exp,
     numbered,
@@ -84,17 +83,9 @@ class Joined(Estimator):
 
 
 class Described(Learner):
-    """A `learner` on rows of features, one or more for each row of X, which gets their mean score.
-
-    The features use no labels, so inner cross-validation computes them only once.
-    """
+    """A `learner` on rows of features. A row of X has one or more, and gets their mean score."""
 
     learner: Learner
-
-    @property
-    def _overlap(self) -> int:
-        """How many rows hold each reading. One of them is enough to compare methods by."""
-        return 1
 
     def _fit_features(self, X: Array) -> tuple[Array, Array]:
         """As `_features`, after fitting them to X."""
@@ -106,22 +97,12 @@ class Described(Learner):
 
     def _fit(self, X: Array, y: Array, groups: Array) -> None:
         rows, owners = self._fit_features(X)
-        self.learner_ = self._taught(rows, y, groups, owners)
-
-    def held_out(self, X: Array, y: Array, groups: Array, splits: list[Split]) -> Iterator[Array]:
-        rows, owners = self.fresh()._fit_features(X)
-        needed = (np.arange(len(owners)) - np.searchsorted(owners, owners)) % self._overlap == 0
-        for train, test in splits:
-            a, b = np.isin(owners, train) & needed, np.isin(owners, test)
-            learner = self._taught(rows[a], y, groups, owners[a])
-            yield learner.normalise(mean_by_owner(learner.scores(rows[b]), owners[b]))
+        y, groups = numbered(y)[owners], numbered(groups)[owners]
+        self.learner_ = self.learner.fresh().fit(rows, y, groups)
 
     def _scores(self, X: Array) -> Array:
         rows, owners = self._features(X)
         return mean_by_owner(self.learner_.scores(rows), owners)
-
-    def _taught(self, rows: Array, y: Array, groups: Array, owners: Array) -> Learner:
-        return self.learner.fresh().fit(rows, numbered(y)[owners], numbered(groups)[owners])
 
 
 class Method(Described):
@@ -149,9 +130,12 @@ class Method(Described):
     def uses_torch(self) -> bool:  # type: ignore[override]
         return self.learner.uses_torch
 
-    @property
-    def _overlap(self) -> int:
-        return max(1, self.windows.length // self.windows.stride) if self.windows else 1
+    def draft(self) -> Self:
+        """Its windows overlap as little as they can without leaving gaps."""
+        if self.windows is None:
+            return self.fresh()
+        length, stride = self.windows.length, self.windows.stride
+        return self.fresh(windows=Windows(length, max(1, length // stride) * stride))
 
     def _fit_features(self, X: Array) -> tuple[Array, Array]:
         parts, owners = self._cut(X)
@@ -201,16 +185,15 @@ class Choice(Learner):
 
     def _compare(self, X: Array, y: Array, groups: Array) -> None:
         splits = inner_splits(y, groups)
-        trials = [method.held_out(X, y, groups, splits) for method in self.methods.values()]
-        done = []
-        for scores in zip(*trials, strict=True):
-            done.append(scores)
-            rows = held_out_rows(splits[: len(done)])
-            if len(done) == len(splits) or len(np.unique(groups[rows])) >= _ENOUGH_GROUPS:
-                held_out = dict(
-                    zip(self.methods, map(np.vstack, zip(*done, strict=True)), strict=True)
-                )
-                if self._decide(held_out, targets(y)[rows], groups[rows]):
+        held_out: dict[str, list[Array]] = {name: [] for name in self.methods}
+        for done, (a, b) in enumerate(splits, 1):
+            train, test = (X[a], y[a], groups[a]), X[b]  # cut once, so that features are shared
+            for name, method in self.methods.items():
+                held_out[name].append(method.draft().fit(*train).scores(test))
+            rows = held_out_rows(splits[:done])
+            if done == len(splits) or len(np.unique(groups[rows])) >= _ENOUGH_GROUPS:
+                so_far = {name: np.vstack(scores) for name, scores in held_out.items()}
+                if self._decide(so_far, targets(y)[rows], groups[rows]):
                     return
 
     def _decide(self, held_out: dict[str, Array], truth: Array, groups: Array) -> bool:

@@ -1,6 +1,6 @@
 """Methods that describe the same rows in the same way share the work."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ from sensing.recordings import Array
 
 Answer = TypeVar("Answer")
 
-_done: ContextVar[dict[Hashable, Any]] = ContextVar("done")
+_done: ContextVar[dict[object, Any]] = ContextVar("done")
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def transform(fitted: Features, X: Array, column: int) -> Array:
     return _once(lambda: fitted.transform(list(X[:, column])), X, column, fitted)
 
 
-def _once(work: Callable[[], Answer], X: Array, *details: Hashable) -> Answer:
+def _once(work: Callable[[], Answer], X: Array, *details: object) -> Answer:
     done, key = _done.get({}), (id(X), *details)
     if key not in done:
         done[key] = X, work()  # X is kept, so that no other array can take its id

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from smellkg.cli.options import Command, print_message
+from smellkg.cli.options import Command, Problems, print_message
+from smellkg.records import Problem
 
 if TYPE_CHECKING:
     from sensing.design import Design
@@ -164,7 +165,8 @@ def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
 
 def finish(notes: Iterable[str], problems: Sequence[str]) -> None:
     """Prints both, and fails if any input was passed over."""
-    for line in (*notes, *problems):
-        print_message(line)
-    if problems:
-        raise click.exceptions.Exit(1)
+    for note in notes:
+        print_message(note)
+    with Problems() as told:
+        for problem in problems:
+            told.tell(Problem(problem))

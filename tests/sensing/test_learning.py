@@ -1,18 +1,28 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.metrics import f1_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from sensing.enose.features import Dynamics, Response
+from sensing.enose.features import Dynamics, ReadyMade, Response
 from sensing.fusion.elm import DELM, ELM, GEELM, KELM
 from sensing.fusion.features import LDAFeatures, PCAFeatures, Reduced
 from sensing.learning.drift import SelfTraining
 from sensing.learning.folds import assign_folds, inner_splits
 from sensing.learning.linear import LDA, PLS, Ridge, Scatter
+from sensing.learning.method import Choice, Joined, Method, signal_table
 from sensing.learning.nonlinear import Committee, DiscriminantKernel, Kernel, Perceptron, Trees
+from sensing.learning.sharing import shared_features
 from sensing.scores import friedman_p, paired_p, score
 
 REGRESSORS = [Ridge(), PLS(), Kernel(), Trees(), Committee([Ridge(), Trees()])]
@@ -55,8 +65,68 @@ def test_flat_trees_and_the_discriminant_agree_with_scikit_learn():
     (X, y), (new, _) = blobs(3), blobs(3, seed=1)
     forest = ExtraTreesRegressor(100, max_features=0.3, random_state=0).fit(X, X[:, 0] ** 2)
     np.testing.assert_allclose(Trees().fit(X, X[:, 0] ** 2).predict(new), forest.predict(new))
+    forest = ExtraTreesClassifier(100, random_state=0).fit(X, y)
+    np.testing.assert_allclose(
+        Trees().fit(X, y).predict_proba(new), (forest.predict_proba(new) + 0.01) / 1.03
+    )
     theirs = LinearDiscriminantAnalysis("lsqr", shrinkage=0.2).fit(X, y).decision_function(new)
     np.testing.assert_allclose(Scatter.of(X, y).discriminant(0.2, 1 / 3)(new), theirs)
+
+
+def test_the_discriminant_agrees_with_scikit_learn_on_more_features_than_rows():
+    (X, y), (new, _) = blobs(3, each=3), blobs(3, seed=1)
+    theirs = LinearDiscriminantAnalysis("lsqr", shrinkage=0.01).fit(X, y).decision_function(new)
+    np.testing.assert_allclose(Scatter.of(X, y).discriminant(0.01, 1 / 3)(new), theirs)
+
+
+def test_scikit_learn_can_search_over_a_learner():
+    pipeline = make_pipeline(StandardScaler(), Trees())
+    search = GridSearchCV(
+        pipeline, {"trees__count": [1, 30]}, scoring="accuracy", cv=StratifiedKFold(2)
+    )
+    X, y = blobs(4)
+    assert search.fit(X, y).best_estimator_[-1].count == 30
+
+
+def test_opening_a_model_imports_no_slow_library():
+    code = "import sys, sensing.model_file, sensing.report; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sklearn", "scipy.stats", "torch", "mne", "matplotlib"} & set(loaded)
+
+
+def test_features_are_shared_only_for_the_same_rows_and_settings():
+    signals = 9 + np.random.default_rng(0).normal(size=(12, 1, 3, 50))
+    first, second = signal_table(list(signals[:6])), signal_table(list(signals[6:]))
+    cases = [(Response(50, levels), X) for levels in (False, True) for X in (first, second)]
+
+    def features():
+        fitted = [Joined({0: step}).fit(X) for step, X in cases]
+        return [one.transform(X) for one in fitted for X in (first, second)]
+
+    with shared_features():
+        shared = features()
+    for found, expected in zip(shared, features(), strict=True):
+        np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize(("rival", "each", "splits"), [(1, 100, 1), (1, 20, 4), (0, 100, 4)])
+def test_a_comparison_ends_early_only_with_many_rows_and_a_clear_winner(rival, each, splits):
+    fits = []
+
+    class Counted(LDA):
+        def fit(self, *arguments):
+            fits.append(None)
+            return super().fit(*arguments)
+
+    signal, y = blobs(4, each)
+    noise = np.random.default_rng(1).normal(size=signal.shape)
+    X = signal_table(list(np.stack([signal, noise], axis=1)[..., None]))
+    methods = {
+        "rival": Method({rival: ReadyMade()}, LDA()),
+        "best": Method({0: ReadyMade()}, Counted()),
+    }
+    assert Choice(methods).fit(X, y).chosen_ == (["best"] if rival else ["rival", "best"])
+    assert len(fits) == splits + 1
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 12)), min_size=2, max_size=60))
@@ -114,3 +184,19 @@ def test_mcnemar_and_friedman_match_their_formulas():
     some, more = np.array(list("ab" * 6)), np.array(list("b" * 12))
     assert paired_p(truth, truth, some) == pytest.approx(2 * 0.5**6)
     assert friedman_p(truth, [truth, some, more], np.arange(12) // 2) == pytest.approx(np.exp(-6))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_statistics_agree_with_scipy_and_scikit_learn(seed):
+    truth, *guesses = np.random.default_rng(seed).choice(list("abc"), (5, 40))
+    guesses[0][:2] = "d"
+    right, blocks = np.array(guesses) == truth, np.arange(40) // 5
+    found = score(truth, guesses[0], np.zeros(40))  # one group, so the interval is Wilson's alone
+    wilson = stats.binomtest(right[0].sum(), 40).proportion_ci(method="wilson")
+    assert found.interval == pytest.approx(tuple(wilson))
+    f1 = f1_score(truth, guesses[0], labels=list("abc"), average="macro")
+    assert found.others["macro_f1"] == pytest.approx(f1)
+    mcnemar = stats.binomtest((right[0] > right[1]).sum(), (right[0] != right[1]).sum())
+    assert paired_p(truth, *guesses[:2]) == pytest.approx(mcnemar.pvalue)
+    friedman = stats.friedmanchisquare(*right.reshape(4, -1, 5).sum(axis=2))
+    assert friedman_p(truth, guesses, blocks) == pytest.approx(friedman.pvalue)

@@ -8,7 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from sensing import simulate
+from sensing.design import Design, Options
 from sensing.model_file import load_model
+from sensing.plots import signals_figure
+from sensing.study import read_study
 from smellkg.cli import main
 from smellkg.errors import SmellKGError
 from smellkg.observations import observe
@@ -53,6 +56,14 @@ def test_evaluate_prints_one_object_and_writes_a_page(lab, tmp_path):
     html = page.read_text(encoding="utf-8")
     assert html.count("<img") == 6
     assert "&lt;b&gt;" in html and "<b>" not in html and "<script>" not in html
+
+
+def test_curves_are_drawn_against_their_own_units(tmp_path):
+    study = read_study(simulate.paired_study(tmp_path, ["a", "b"], 3), "enose+spectra")
+    first, *_, last = signals_figure(Design.of(study, Options())).axes
+    nose, spectrum = study.rows[0].recordings
+    assert (first.get_xlabel(), first.lines[0].get_xdata()[1]) == ("seconds", nose.interval)
+    np.testing.assert_allclose(last.lines[0].get_xdata(), spectrum.wavelengths)
 
 
 def test_evaluate_on_another_study_shows_methods_side_by_side(lab):

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -68,6 +71,29 @@ def test_the_quick_path_gives_the_full_networks_scores(shape):
         torch.testing.assert_close(network(*inputs), full, atol=1e-4, rtol=0)
     quick = training.run(training.frozen(network), [one[:, 0].numpy() for one in inputs])
     np.testing.assert_allclose(quick, full, atol=0.1)
+
+
+@pytest.mark.parametrize("channels", [2, 56])
+def test_cbrnet_trains_the_same_network_in_bfloat16(channels):
+    torch.manual_seed(0)
+    network, signal = CBRNet(3, channels, 32, 0.125), torch.randn(8, 1, channels, 32)
+
+    def gradients(quick):
+        with torch.autocast("cpu", torch.bfloat16, enabled=quick):
+            loss = network.loss([signal], torch.arange(8) % 3)
+        return torch.autograd.grad(loss, network.lstms[0].parameters())
+
+    if not training.BFLOAT16:
+        pytest.skip("this CPU trains in float32")
+    for quick, exact in zip(gradients(True), gradients(False), strict=True):
+        assert torch.cosine_similarity(quick.flatten(), exact.flatten(), dim=0) > 0.9
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="the GPU decides")
+def test_a_cpu_that_is_held_to_avx2_runs_in_float32():
+    ask = [sys.executable, "-c", "from sensing.eeg.training import BFLOAT16; print(BFLOAT16)"]
+    held = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    assert subprocess.check_output(ask, env=held, text=True).strip() == "False"
 
 
 def test_each_distillation_loss_reaches_its_module_and_vanishes_for_a_twin():

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from sensing.design import Design, Options
 from sensing.eeg import simulate
 from sensing.eeg.odours import SVM, densities, paper_channels
-from sensing.eeg.trials import Trial
+from sensing.eeg.trials import Panellist, Trial
 from sensing.evaluation import evaluate
 from sensing.model import train
 from sensing.panel import verdicts
@@ -136,3 +136,15 @@ def test_a_row_of_group_names_above_the_header_is_passed_over(tmp_path, groups):
     clean = [row.columns for row in read_study(manifest, "eeg").rows]
     manifest.write_text(f"{groups},Strength\n{manifest.read_text()}")
     assert [row.columns for row in read_study(manifest, "eeg").rows] == clean
+
+
+def test_tangent_features_agree_with_pyriemann():
+    from pyriemann.tangentspace import TangentSpace
+    from pyriemann.utils.tangentspace import tangent_space
+
+    random = np.random.default_rng(0)
+    trial = Trial(random.normal(size=(9, 9)) @ random.normal(size=(6, 9, 256)), np.eye(9))
+    trial.panellist, covariances = Panellist([trial]), trial.covariances[:, 0]
+    np.testing.assert_allclose(trial.tangent, tangent_space(covariances, np.eye(9)))
+    aligned = TangentSpace({"mean": "logeuclid", "map": "riemann"}).fit_transform(covariances)
+    np.testing.assert_allclose(trial.aligned_tangent, aligned, atol=1e-8)
