@@ -1,5 +1,7 @@
 """Options and output that the `sense` commands share."""
 
+import atexit
+import gc
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -125,6 +127,10 @@ def study_options(*more: Option) -> Option:
 
 def _take_request(given: dict[str, Any]) -> Request:
     """Reads the studies, and removes from `given` the options that it used."""
+    # Searching the libraries' objects for cycles, as they load and at exit, would take a tenth
+    # of a small study's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from sensing.design import Design, Options
     from sensing.eeg.networks import Training
     from sensing.study import read_study
