@@ -9,7 +9,8 @@ import pytest
 from smellkg.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("detectors/weights/*/*.md")]
+MANUAL = sorted(ROOT.glob("docs/*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL, *ROOT.glob("detectors/weights/*/*.md")]
 
 
 def commands(command=main, name="smellkg"):
@@ -24,6 +25,23 @@ def examples(text):
         yield list(
             takewhile(lambda word: word not in ("|", ">", "&&"), shlex.split(line, comments=True))
         )
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.S | re.M)
+
+
+def links(page):
+    """The file and the anchor of each link or picture within the project."""
+    for target in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"]+)', prose(page)):
+        path, _, anchor = target.partition("#")
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def anchors(page):
+    """Its headings, as GitHub spells them in an address."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.fixture
@@ -56,5 +74,10 @@ def test_the_manuals_commands_parse(page, parse):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path), path.name
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(MANUAL) <= {path for path, _ in links(ROOT / "README.md")}
