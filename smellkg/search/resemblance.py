@@ -47,6 +47,8 @@ def by_meaning(selection: Selection, vector: Column) -> Column:
 
 def embed_passages(database: Database, encoder: "SentenceEncoder") -> int:
     """Embed the passages that lack it, a batch to a transaction, and return how many they were."""
+    if database.setting("sentence encoder") != encoder.name:
+        encoder.embed(["a trial"])  # one that does not load must not cost the vectors of the last
     with database.transaction(writing=True):
         if database.setting("sentence encoder") != encoder.name:
             database.execute("DELETE FROM meanings")

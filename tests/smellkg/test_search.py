@@ -130,6 +130,7 @@ def test_a_passage_is_found_by_its_meaning_in_another_language(smellkg, empty):
     with pytest.raises(SmellKGError, match="smellkg embed"):
         empty.passages_like("disease")
     assert "Embedded 2" in smellkg("embed", "-c", empty.folder).stderr
+    smellkg("embed", "--encoder", empty.folder, "-c", empty.folder, fails=True)
     assert empty.passages_like("illness caused by bad air").hits[0].item.id == "sick"
     assert [h.item.id for h in empty.passages_like("illness", {"place": "garden"}).hits] == [
         "garden"
