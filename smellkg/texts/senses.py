@@ -14,16 +14,6 @@ from smellkg.vocabulary import Vocabulary
 MIN_SCORE = 0.65
 MIN_SCORE_SMELLED = 0.45
 
-# Every page names these, so they are mentions only where they have a role in a smell.
-COMMONPLACE = frozenset(
-    {
-        *("person", "man", "woman", "child", "body", "foot", "mouth", "lip", "hair", "death"),
-        *("air", "wind", "cloud", "water", "liquid", "earth", "stone", "mountain", "valley"),
-        *("house", "building", "room", "bed", "city", "village", "street", "school"),
-        *("clothing", "letter", "paper", "material", "plant", "animal", "food", "drink"),
-    }
-)
-
 
 class Linked(NamedTuple):
     """A sentence, with what the tagger and the linker found in it."""
@@ -43,15 +33,15 @@ def check_senses(
     uses = []
     for mentions, sentence in zip(kept, sentences, strict=True):
         for mention, homograph in sentence.candidates:
-            label, roles = vocabulary[mention.concept].label, _roles(mention, sentence.frames)
-            if label in COMMONPLACE:
+            concept, roles = vocabulary[mention.concept], _roles(mention, sentence.frames)
+            if concept.commonplace:
                 mentions += [mention] if roles else []
                 continue
             mentions.append(mention)
-            if homograph or label in ambiguous:
+            if homograph or concept.label in ambiguous:
                 least = MIN_SCORE if roles.isdisjoint(SMELLED_ROLES) else MIN_SCORE_SMELLED
                 doubtful.append((mentions, mention, least))
-                uses.append(Use(sentence.words, (mention.start, mention.end), label))
+                uses.append(Use(sentence.words, (mention.start, mention.end), concept.label))
     for (mentions, mention, least), score in zip(doubtful, check.scores(uses), strict=True):
         if score < least:
             mentions.remove(mention)

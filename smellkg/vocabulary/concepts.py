@@ -50,6 +50,7 @@ class Concept:
     depiction: str | None = None  # completes "a painting of"; None if it cannot be seen
     look_alikes: tuple[Label, ...] = ()
     homographs: tuple[Label, ...] = ()
+    commonplace: bool = False  # every page names it, so a mere mention says nothing
 
     @property
     def label(self) -> str:

@@ -96,4 +96,5 @@ def _concepts(
             depiction=next((label.text for label in labels[iri, SKG + "depiction"]), None),
             look_alikes=tuple(labels[iri, SKG + "lookAlike"]),
             homographs=tuple(labels[iri, SKG + "homograph"]),
+            commonplace=Label("true", "en") in labels[iri, SKG + "commonplace"],
         )
