@@ -19,6 +19,7 @@ from smellkg.storage.folder import (
     CONCEPTS,
     DATABASE,
     FILES,
+    RELATED,
     SCRATCH,
     SETTINGS,
     VOCABULARY_FILES,
@@ -116,7 +117,8 @@ def make_way(folder: Path, *, replace: bool) -> None:
             is_empty = not database.value(f"{tables} LIMIT 1")
     except (SmellKGError, OSError, sqlite3.DatabaseError):
         is_sound = is_empty = False
-    if not (replace or is_empty):
+    has_own_vocabulary = any((folder / name).exists() for name in (CONCEPTS, RELATED))
+    if not replace and (has_own_vocabulary or not is_empty):
         raise SmellKGError(
             f"restoring would lose what {folder} holds. Choose a new folder, or give --replace."
         )

@@ -76,6 +76,18 @@ def test_a_backup_restores_whole_into_a_new_folder(smellkg, collection, tmp_path
     assert again.check() == []
 
 
+def test_own_concepts_are_given_up_only_with_replace(collection, tmp_path):
+    collection.backup(tmp_path / "b.zip")
+    (tmp_path / "own.csv").write_text("label\nbog myrtle tea\n")
+    own = Collection.create(tmp_path / "own")
+    own.add_concepts(tmp_path / "own.csv")
+    with pytest.raises(SmellKGError, match="--replace"):
+        Collection.restore(tmp_path / "b.zip", own.folder)
+    assert own.vocabulary.find("bog myrtle tea")
+    Collection.restore(tmp_path / "b.zip", own.folder, replace=True)
+    assert not own.vocabulary.find("bog myrtle tea")
+
+
 def test_readers_go_on_while_a_collection_is_backed_up_and_restored(collection, tmp_path):
     totals, done = set(), threading.Event()
 
