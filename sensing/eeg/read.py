@@ -14,6 +14,7 @@ import numpy as np
 from sensing import limits
 from sensing.cells import column_name
 from sensing.eeg.channels import eeg_channels, electrode_name
+from sensing.eeg.companions import brainvision_files, check_beside
 from sensing.eeg.faults import examine
 from sensing.eeg.headset import Signals, check_size, read_headset
 from sensing.errors import SensingError
@@ -83,6 +84,7 @@ def _read_with_mne(path: Path) -> tuple[Signals, dict[str, str]]:
         with warnings.catch_warnings(record=True) as caught, mne.use_log_level("warning"):
             warnings.simplefilter("always")
             raw, columns = _open(path)
+            check_beside(path, filter(None, raw.filenames))  # its samples are not yet read
             signals = _signals(raw, path, [str(warning.message) for warning in caught])
     except SensingError:
         raise
@@ -105,16 +107,18 @@ def _check_matlab(path: Path) -> None:
 
 def _open(path: Path) -> tuple[Any, dict[str, str]]:
     """MNE's recording, and what BIDS says of it."""
+    options = {"overrides": brainvision_files(path)} if path.suffix.lower() == ".vhdr" else {}
     if is_bids_recording(path) and any(map(is_bids, path.absolute().parents)):
         import mne_bids
 
         named = mne_bids.get_bids_path_from_fname(path.absolute(), check=False)
         entities = {"subject": f"sub-{named.subject}", "session": named.session, "task": named.task}
-        return mne_bids.read_raw_bids(named), {k: v for k, v in entities.items() if v}
+        raw = mne_bids.read_raw_bids(named, extra_params=options)
+        return raw, {k: v for k, v in entities.items() if v}
     from mne.io import read_raw
 
     if path.suffix.lower() not in (".edf", ".bdf"):
-        return read_raw(path), {}
+        return read_raw(path, **options), {}
     # Annotations come in any encoding. Latin-1 hands over their bytes, to be read like any text.
     raw = read_raw(path, encoding="latin1")
     notes = sorted(set(raw.annotations.description))

@@ -158,6 +158,58 @@ def test_a_damaged_file_is_named_in_one_line(tmp_path, name, content):
         read_eeg(tmp_path / name)
 
 
+def write_brainvision(folder, data="Zoë.eeg", markers="Zoë.vmrk", codepage="UTF-8", more=""):
+    """Returns a header that names `data` and `markers`. The usual two are written beside it."""
+    folder.mkdir()
+    noise(4)[:2].T.astype("<f4").tofile(folder / "Zoë.eeg")
+    (folder / "Zoë.vmrk").write_text(
+        "Brain Vision Data Exchange Marker File, Version 1.0\n"
+        f"[Marker Infos]\nMk1=Stimulus,{folder.name},1,256,0\n"
+    )
+    (path := folder / "a.vhdr").write_text(
+        "Brain Vision Data Exchange Header File Version 1.0\n"
+        f"[Common Infos]\nCodepage={codepage}\n{more}DataFile={data}\nMarkerFile={markers}\n"
+        "DataFormat=BINARY\nDataOrientation=MULTIPLEXED\nNumberOfChannels=2\n"
+        "SamplingInterval=3906.25\n[Binary Infos]\nBinaryFormat=IEEE_FLOAT_32\n"
+        "[Channel Infos]\nCh1=Fp1,,1\nCh2=Fp2,,1\n",
+        "cp1252" if codepage == "ANSI" else "utf-8",
+    )
+    return path
+
+
+@pytest.mark.parametrize("codepage", ["UTF-8", "ANSI"])
+def test_a_brainvision_header_finds_the_files_beside_it(tmp_path, codepage):
+    (recording,) = read_eeg(write_brainvision(tmp_path / "own", codepage=codepage))
+    assert (recording.values.shape, recording.events[0].name) == ((2, 1024), "own")
+
+
+@pytest.mark.parametrize("folder", ["..", "{}"])
+@pytest.mark.parametrize(("part", "suffix"), [("data", "eeg"), ("markers", "vmrk")])
+def test_a_brainvision_header_reads_nothing_outside_its_folder(tmp_path, folder, part, suffix):
+    write_brainvision(tmp_path / "other")
+    named = f"{folder.format(tmp_path)}/other/Zoë.{suffix}"
+    with pytest.raises(SensingError, match=r"a\.vhdr: names a file outside its own folder"):
+        read_eeg(write_brainvision(tmp_path / "upload", **{part: named}))
+
+
+def test_only_the_name_that_was_checked_is_opened(tmp_path):
+    write_brainvision(tmp_path / "other")
+    decoy = "Note=\n  MarkerFile=Zoë.vmrk\n"  # to MNE, the second line of the note
+    path = write_brainvision(tmp_path / "upload", markers="../other/Zoë.vmrk", more=decoy)
+    assert read_eeg(path)[0].events[0].name == "upload"
+
+
+def test_an_eeglab_file_reads_nothing_outside_its_folder(tmp_path):
+    noise(4)[:2].T.astype("<f4").tofile(tmp_path / "a.fdt")
+    (tmp_path / "upload").mkdir()
+    fields = {"nbchan": 2, "pnts": 1024, "trials": 1, "srate": 256.0, "chanlocs": [], "event": []}
+    savemat(tmp_path / "a.set", fields | {"data": "a.fdt"})
+    assert read_eeg(tmp_path / "a.set")[0].values.shape == (2, 1024)
+    savemat(tmp_path / "upload" / "a.set", fields | {"data": "../a.fdt"})
+    with pytest.raises(SensingError, match=r"a\.set: names a file outside its own folder"):
+        read_eeg(tmp_path / "upload" / "a.set")
+
+
 def test_an_eeglab_file_that_would_crash_scipy_is_refused(tmp_path):
     savemat(path := tmp_path / "x.set", {"data": np.ones(3)})
     doubles = np.array([9, 24], "u4").tobytes()  # the type of the values, and their size
