@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,7 +28,7 @@ def read_text_table(path: Path) -> list[Document]:
             "if it is a catalogue, give it with --metadata"
         )
     _check_count(len(rows))
-    return _numbered(map(_of_row, rows))
+    return _numbered([*map(_of_row, rows)])
 
 
 def read_json_lines(path: Path) -> list[Document]:
@@ -40,7 +39,7 @@ def read_json_lines(path: Path) -> list[Document]:
         raise SmellKGError("is one JSON list; write each object on a line of its own, with no [ ]")
     _check_count(content.count("\n"))
     lines = enumerate(content.split("\n"), 1)
-    return _numbered(_of_line(line, number) for number, line in lines if line.strip())
+    return _numbered([_of_line(line, number) for number, line in lines if line.strip()])
 
 
 def _check_count(rows: int) -> None:
@@ -76,10 +75,13 @@ def _of_row(row: dict[str, str]) -> Document:
     return Document(text, describe(row))
 
 
-def _numbered(rows: Iterable[Document]) -> list[Document]:
+def _numbered(rows: list[Document]) -> list[Document]:
     documents: dict[str, Document] = {}
+    has_ids = any(row.description.catalogue_id for row in rows)
     for number, row in enumerate(rows, 1):
-        part = row.description.catalogue_id or str(number)
+        # A faulty row's id is unknown, and its number may be another row's id.
+        unnamed = f"row {number}" if row.fault and has_ids else str(number)
+        part = row.description.catalogue_id or unnamed
         while part in documents:
             part = f"{part} (row {number})"
         # A row's id is unique in its file at best, so it cannot identify an item by itself.

@@ -35,7 +35,7 @@ def read_files(
     characters = 0
     for source in sources:
         try:
-            documents = read_documents(source)
+            documents = read_documents(source, keep_faulty=True)
         except USER_ERRORS as error:
             yield Problem(one_line(error))
             continue
@@ -51,6 +51,9 @@ def read_files(
 
 def _with_language(source: Source, document: Document, default: str | None) -> ReadDocument:
     given = document.description.language or default
+    if document.fault:
+        problem = Problem(f"{source.location}: {document.fault}")
+        return ReadDocument(document, given or "und", problem)
     try:
         return ReadDocument(document, language_of(document.text, given))
     except UnsupportedLanguageError as error:
