@@ -1,5 +1,6 @@
 """Text files and tables as people save them, read into plain strings."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
@@ -17,6 +18,9 @@ SPREADSHEET_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 
 # Left to choose among all that it knows, chardet misreads short Western text ten times as often.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 latin1 latin2"
+# Mac Roman's quotes and dashes, and its ä, é, ü and the like. Its other letters are Windows' quotes
+# and dashes, so without one of these it is no candidate: "it’s" would come out as "itís".
+_MAC_SIGN = re.compile(rb"[\x81-\x84\x86-\x90\x98-\x9f\xd0-\xd5]")
 _PAGE_BREAKS = bytes.maketrans(b"\v\f", b"\n\n")  # common in OCR; chardet takes them for binary
 _HEADER_ROWS = 100  # the header is among these
 
@@ -29,10 +33,11 @@ def read_text(path: Path | str, megabytes: int | None = None) -> str:
 
 def decode(content: bytes, name: str) -> str:
     """The text in these bytes. `name` is for the error message."""
+    candidates = _ENCODINGS.split() + ["macroman"] * bool(_MAC_SIGN.search(content))
     encoding = chardet.detect(
         content.translate(_PAGE_BREAKS),
         max_bytes=len(content) + 1,
-        include_encodings=_ENCODINGS.split(),
+        include_encodings=candidates,
         no_match_encoding=None,
     )["encoding"]
     if encoding is None:

@@ -34,6 +34,9 @@ def saved(tmp_path):
     [
         ("L’odeur de la crème brûlée\r\n", "cp1252"),
         ("Der süße Geruch der Äpfel\r", "cp1252"),
+        ("title\r\nop ’t Vat.\r\nals ’t blaauwe\r\n", "cp1252"),
+        ("title\rL’odeur de la crème brûlée\r", "mac_roman"),
+        ("title\r\nDer süße Geruch der Äpfel\r\n", "mac_roman"),
         ("Vonj po češnjah in rožah\n", "cp1250"),
         ("Vonj po češnjah 🌹\r\n", "utf-16"),
         ("Vonj po češnjah in rožah\n", "latin2"),
