@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from platformdirs import user_cache_path
-
+from detectors.cache import folder as cache_folder
 from smellkg.errors import SmellKGError
 from smellkg.sources.source import HTML_SUFFIXES, TEI_SUFFIXES, kind_of, printable
 from smellkg.sources.transfer import Network, Reply, check_reach, transfer
@@ -56,7 +55,7 @@ def download(url: str, cache: Path | None = None) -> Path:
 
 def fetch(url: str, cache: Path | None, named_from: Network | None = None) -> Download:
     """Download a URL that the user named, or that a file from the network `named_from` did."""
-    folder = (cache or user_cache_path("smellkg") / "downloads") / _FORMAT
+    folder = (cache or cache_folder() / "downloads") / _FORMAT
     entry = folder / hashlib.sha256(printable(url).encode()).hexdigest()[:32]
     if cached := _cached(entry):
         check_reach(url, cached.network, named_from)

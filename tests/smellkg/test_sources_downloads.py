@@ -86,6 +86,11 @@ def test_a_text_is_known_by_its_media_type_and_fetched_again_when_stale(
     assert download(url, tmp_path).read_text() == "<p>Tar</p>"
 
 
+def test_downloads_are_kept_in_the_one_cache(museum, tmp_path, monkeypatch):
+    monkeypatch.setenv("SMELLKG_CACHE", str(tmp_path))
+    assert download(museum.put("/a.txt", b"Rose", "text/plain")).is_relative_to(tmp_path)
+
+
 def test_a_catalogue_describes_a_url(museum, tmp_path):
     (tmp_path / "list.csv").write_text("file,title\na b.jpg,Lemons")
     [source] = gather([museum.put("/a%20b.jpg")], tmp_path / "list.csv", tmp_path)
