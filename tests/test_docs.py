@@ -62,7 +62,7 @@ def parse(monkeypatch):
 def test_every_command_is_in_the_manual_and_has_an_example_that_parses(name, command, parse):
     assert any(name in page.read_text("utf-8") for page in PAGES)
     shown = [parse(arguments) for arguments in examples(command.help)]
-    assert command in shown or isinstance(command, click.Group)
+    assert shown if isinstance(command, click.Group) else command in shown
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

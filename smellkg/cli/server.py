@@ -10,7 +10,10 @@ from smellkg.cli.options import collection_option, print_message
 
 @click.group()
 def server() -> None:
-    """Keep the graph on another SPARQL 1.1 server, and send queries there."""
+    """Keep the graph on another SPARQL 1.1 server, and send queries there.
+
+    Example: smellkg server connect http://localhost:8890/sparql
+    """
 
 
 @server.command()

@@ -18,7 +18,10 @@ output_option = click.option(
 
 @click.group()
 def train() -> None:
-    """Train the tagger or the detector on your own annotations."""
+    """Train the tagger or the detector on your own annotations.
+
+    Example: smellkg train tagger frames.jsonl -o my-tagger
+    """
 
 
 @train.command()
