@@ -5,10 +5,11 @@ recordings of the same things.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from tqdm import tqdm
 
 from sensing.recordings import SIMULATED, Array
 
@@ -40,7 +41,7 @@ def paired_study(
     """
     random = np.random.default_rng(seed)
     lines = ["enose,spectra,label"]
-    for label in labels:
+    for label in with_progress(labels, "class"):
         for number in range(1, recordings + 1):
             name = f"{label}_{number:02}.csv"
             write_curves(folder / "enose" / name, label, contrast, random)
@@ -48,6 +49,10 @@ def paired_study(
             lines.append(f'"enose/{name}","spectra/{name}","{label}"')
     (manifest := folder / "manifest.csv").write_text("\n".join(lines) + "\n", encoding="utf-8")
     return manifest
+
+
+def with_progress(names: Sequence[str], unit: str) -> Iterable[str]:
+    return tqdm(names, "Simulating", unit=unit, leave=False, disable=None, delay=1)
 
 
 def pattern(name: str, size: int) -> Array:

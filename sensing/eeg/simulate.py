@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from sensing.recordings import SIMULATED, Array
-from sensing.simulate import pattern, write_curves
+from sensing.simulate import pattern, with_progress, write_curves
 
 ELECTRODES = (
     *("Fz", "Cz", "Pz", "T3", "T4", "C3", "C4", "Fp1", "Fp2", "F7", "F8"),
@@ -54,7 +54,7 @@ def preference_study(
     random = np.random.default_rng(seed)
     appeal = np.linspace(1, -1, len(odours))
     entries: list[Entry] = []
-    for subject in _names(subjects):
+    for subject in with_progress(_names(subjects), "subject"):
         head, views = _Head.of(random), random.normal(size=len(odours))
         signals = []
         for n, odour in enumerate(random.permutation(np.repeat(np.arange(len(odours)), trials))):
@@ -87,7 +87,7 @@ def concentration_study(
     """
     random = np.random.default_rng(seed)
     entries: list[Entry] = []
-    for subject in _names(subjects):
+    for subject in with_progress(_names(subjects), "subject"):
         head = _Head.of(random)
         for odour, (level, strength) in product(odours, CONCENTRATIONS.items()):
             alpha = np.exp(0.6 * effect * strength * pattern(odour, len(ELECTRODES)))

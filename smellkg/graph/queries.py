@@ -22,6 +22,7 @@ from pyoxigraph import (
 
 from smellkg.errors import SmellKGError
 from smellkg.namespaces import PREFIXES
+from smellkg.progress import progress
 
 JSON = "application/sparql-results+json"
 CSV = "text/csv"
@@ -133,7 +134,8 @@ def rows(answer: bytes) -> list[list[str]]:
 def export(snapshot: Path, syntax: str, output: IO[bytes]) -> None:
     """N-Quads keep each item's named graph; the other syntaxes hold the union."""
     store = Store.read_only(str(snapshot))
-    statements = store if syntax == "nquads" else (quad.triple for quad in store)
+    quads = store if output.isatty() else progress(store, "Exporting", " statements")
+    statements = quads if syntax == "nquads" else (quad.triple for quad in quads)
     serialize(statements, output, EXPORT_FORMATS[syntax], prefixes=PREFIXES)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from smellkg.errors import USER_ERRORS, SmellKGError, one_line
+from smellkg.progress import progress
 from smellkg.records import Description, Problem
 from smellkg.sources.catalogue import Catalogue
 from smellkg.sources.descriptions import filled, is_web_address
@@ -47,7 +48,7 @@ def gather(
         yield from (problem for problem in problems if is_whole or problem.failed)
 
     seen = set()
-    for location, file in listing.entries.items():
+    for location, file in progress(listing.entries.items(), "Gathering", "file"):
         description = descriptions.get(location, Description())
         if file is None:
             yield from remote_sources(location, description, cache)

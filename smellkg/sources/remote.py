@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from smellkg.errors import USER_ERRORS, SmellKGError, one_line
+from smellkg.progress import progress
 from smellkg.records import Description, Problem
 from smellkg.sources.descriptions import filled, is_web_address, without_id
 from smellkg.sources.downloads import Download, fetch
@@ -36,7 +37,7 @@ def _pictures(
     canvases = read_manifest(manifest.path, location)
     if len(canvases) > 1:
         description = without_id(description)
-    for number, canvas in enumerate(canvases, 1):
+    for number, canvas in enumerate(progress(canvases, "Downloading", "picture"), 1):
         try:
             if canvas.image_url is None:
                 raise SmellKGError("has no picture")

@@ -10,6 +10,7 @@ from email.message import Message
 from typing import IO, TYPE_CHECKING, Any, Literal
 
 from smellkg.errors import SmellKGError
+from smellkg.progress import byte_progress
 from smellkg.sources.descriptions import is_web_address
 
 if TYPE_CHECKING:
@@ -81,9 +82,9 @@ def _save(response: "httpx2.Response", file: IO[bytes], watch: "_Watch") -> Repl
     if "," in headers.get("content-encoding", ""):
         raise SmellKGError(f"{url}: the server sent it compressed several times over")
     too_large = SmellKGError(f"{url}: is larger than the limit of {MAX_MEGABYTES} MB")
-    if int(headers.get("content-length", 0)) > MAX_MEGABYTES * 10**6:
+    if (size := int(headers.get("content-length", 0))) > MAX_MEGABYTES * 10**6:
         raise too_large
-    for chunk in response.iter_bytes():
+    for chunk in byte_progress(response.iter_bytes(), "Downloading", size or None):
         watch.received += file.write(chunk)
         if watch.received > MAX_MEGABYTES * 10**6:
             raise too_large

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from smellkg.curation.applying import Correction, corrected
+from smellkg.progress import progress
 from smellkg.records import Description, Finding, Item, Observation, Passage, Picture
 from smellkg.storage.connection import Connections, as_json
 from smellkg.storage.files import record_digest
@@ -132,6 +133,9 @@ class Database(Connections):
         record = self.value("SELECT catalogued FROM items WHERE origin = ? LIMIT 1", origin)
         return msgspec.json.decode(record, type=Description) if record else Description()
 
+    def ids_from(self, origin: str) -> list[str]:
+        return self.column("SELECT id FROM items WHERE origin = ?", origin)
+
     def ids_of(self, name: str) -> list[str]:
         """The items with this id or catalogue id, or from this file, folder or URL."""
         return self.column(
@@ -147,7 +151,7 @@ class Database(Connections):
     def replace(self, origin: Origin, analysed: Sequence[Analysed]) -> None:
         """In one step, make these the items that come from `origin`."""
         with self.transaction(writing=True):
-            earlier = self.column("SELECT id FROM items WHERE origin = ?", origin.name)
+            earlier = self.ids_from(origin.name)
             self._hand_on(origin, analysed)
             for item_id in dict.fromkeys([*earlier, *(each.item.id for each in analysed)]):
                 self._delete(item_id)
@@ -191,7 +195,8 @@ class Database(Connections):
             for table in ("summaries", "labels", "words", "changes"):
                 self.execute(f"DELETE FROM {table}")
             self.execute("INSERT INTO words (words) VALUES ('rebuild')")  # drops deleted words
-            for item in self.items():
+            count = self.value("SELECT count(*) FROM items")
+            for item in progress(self.items(), "Indexing", "item", count):
                 self._index(item, self.findings(item))
                 self._log(item.id)
             self.begin_era()
