@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from math import ceil, isfinite
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from sensing.cells import spelling_key
 from sensing.eeg.simulate import preference_study
@@ -23,12 +24,38 @@ from smellkg.errors import SmellKGError
 from smellkg.records import LIKING, Description, Observation, Problem, Procedure
 from smellkg.vocabulary import Concept, Vocabulary
 
+if TYPE_CHECKING:
+    from smellkg.collection import Collection
+
 SUBSTANCE = "substance"
 _CURVE_POINTS = 60
 _MOST_CURVES = 12
 _NAMELESS_COLUMNS = ("label", "class", ANNOTATION)
 
 Record = tuple[Description, Observation]
+
+
+class Attached(NamedTuple):
+    observations: list[Observation]
+    left_out: list[Problem]
+    changed: int
+
+
+def attach_predictions(
+    collection: "Collection",
+    model: Model,
+    predictions: Iterable[Prediction],
+    *,
+    name: str,
+    about: str | None = None,
+    sample: bool = False,
+) -> Attached:
+    """`observe` with the collection's concepts and pseudonyms, and store the records."""
+    vocabulary, pseudonym = collection.vocabulary, collection.pseudonym
+    records, left_out = observe(
+        model, predictions, vocabulary, name=name, about=about, sample=sample, pseudonym=pseudonym
+    )
+    return Attached([each for _, each in records], left_out, collection.attach(records))
 
 
 def check_attachable(model: Model) -> None:

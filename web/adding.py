@@ -36,7 +36,7 @@ def add(collection: Collection, upload: Upload, typed: Description, job: Job) ->
         for batch in (sources[n : n + step] for n in range(0, len(sources), step)):
             report = collection.add_sources(batch, job.problems.append)
             added, unchanged = added + report.added, unchanged + report.unchanged
-            job.items += [i for each in batch for i in collection.database.ids_of(each.origin)]
+            job.items += [i for each in batch for i in collection.database.ids_from(each.origin)]
             job.done += len(batch)
     return f"Added {counted(added, 'file')}" + (
         f"; {unchanged} already here." if unchanged else "."
@@ -46,7 +46,7 @@ def add(collection: Collection, upload: Upload, typed: Description, job: Job) ->
 def predict(
     collection: Collection, upload: Upload, name: str, model: "Model", about: str | None, job: Job
 ) -> str:
-    from smellkg.observations import observe
+    from smellkg.observations import attach_predictions
 
     job.total = 3
     with upload.used_by(job):
@@ -55,20 +55,14 @@ def predict(
         job.done += 1
         predictions, unusable = model.predict(study)
         job.done += 1
-        records, left_out = observe(
-            model,
-            predictions,
-            collection.vocabulary,
-            name=name,
-            about=about,
-            pseudonym=collection.pseudonym,
+        attached, left_out, changed = attach_predictions(
+            collection, model, predictions, name=name, about=about
         )
         job.problems += [*map(Problem, unusable), *left_out]
-        changed = collection.attach(records)
-        job.items += [observation_id(each) for _, each in records]
+        job.items += map(observation_id, attached)
         job.done += 1
     predicted = counted(len(predictions), "prediction")
-    return f"Attached {len(records)} of {predicted}; {changed} new or changed."
+    return f"Attached {len(attached)} of {predicted}; {changed} new or changed."
 
 
 def embed(collection: Collection, job: Job) -> str:

@@ -1,8 +1,6 @@
 """`smellkg models`: which models are used, and getting them ahead of their first use."""
 
 from dataclasses import asdict, dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -73,19 +71,13 @@ def _listed() -> list[Listed]:
 
 def _optimise(everything: bool) -> None:
     """A network is exported at its first use, so use each one."""
-    from PIL import Image
-
     from detectors.features.bert import Bert
     from detectors.features.resnet import ResNet
     from detectors.text.meaning import SentenceEncoder
+    from smellkg.warming import BLANK, WORDS, warm
 
-    words, blank = "The scent of a rose and a pipe.", Image.new("RGB", (64, 64))
-    analyst = Analyst()
-    with TemporaryDirectory() as scratch:
-        blank.save(picture := Path(scratch, "blank.png"))
-        analyst.match(words, picture, "en")
-    analyst.viewer.encoder.embed_phrases([words])
-    SentenceEncoder().embed([words])
+    warm(Analyst())
+    SentenceEncoder().embed([WORDS])
     if everything:
-        Bert().embed([words])
-        ResNet().embed([blank])
+        Bert().embed([WORDS])
+        ResNet().embed([BLANK])

@@ -237,23 +237,16 @@ def _attach(
 ) -> list[str]:
     """Returns a problem if there were familiar recordings and none could be linked."""
     from smellkg.collection import Collection
-    from smellkg.observations import observe
+    from smellkg.observations import attach_predictions
 
-    collection = Collection.create(folder)
-    records, left_out = observe(
-        model,
-        predictions,
-        collection.vocabulary,
-        name=name,
-        about=about,
-        pseudonym=collection.pseudonym,
+    attached, left_out, changed = attach_predictions(
+        Collection.create(folder), model, predictions, name=name, about=about
     )
-    changed = collection.attach(records)
     for problem in left_out:
         print_message(problem.message)
-    if nobodys := sum("eeg" in one.instrument and not one.participant for _, one in records):
+    if nobodys := sum("eeg" in one.instrument and not one.participant for one in attached):
         print_message(f"{nobodys} name no subject, so `remove --participant` cannot find them.")
-    print_message(f"Attached {len(records)} of {len(predictions)}; {changed} new or changed.")
-    if records or all(prediction.unfamiliar for prediction in predictions):
+    print_message(f"Attached {len(attached)} of {len(predictions)}; {changed} new or changed.")
+    if attached or all(prediction.unfamiliar for prediction in predictions):
         return []
     return ["No prediction links to a concept."]

@@ -83,15 +83,12 @@ def _measure(collection: Collection, on_problem: Callable[[Problem], None]) -> N
     from sensing.model import train
     from sensing.simulate import enose_study
     from sensing.study import read_study
-    from smellkg.observations import observe
+    from smellkg.observations import attach_predictions
 
     with TemporaryDirectory() as scratch:
         model, _ = train(read_study(enose_study(Path(scratch, "training"), DRINKS), "enose"))
         unseen = enose_study(Path(scratch, "unseen"), DRINKS, NEW_RECORDINGS, seed=1)
         predictions, _ = model.predict(model.read(unseen))
-        records, left_out = observe(
-            model, predictions, collection.vocabulary, name="sample drinks", sample=True
-        )
-    for problem in left_out:
+    attached = attach_predictions(collection, model, predictions, name="sample drinks", sample=True)
+    for problem in attached.left_out:
         on_problem(problem)
-    collection.attach(records)

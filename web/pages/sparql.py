@@ -1,13 +1,11 @@
 """The SPARQL 1.1 protocol. A browser gets the page of `sparql_editor` at the same address."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from flask import Blueprint, Response, abort, current_app, request
+from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException, ServiceUnavailable
+from werkzeug.exceptions import HTTPException
 
 from smellkg import SmellKGError
 from smellkg.graph.guarded import Answer, Limits
@@ -27,6 +25,7 @@ from web import current
 from web.errors import as_text, for_visitors
 from web.pages import sparql_editor
 from web.pages.sparql_service import description
+from web.queueing import Turns
 from web.safety import share
 
 blueprint = Blueprint("sparql", __name__)
@@ -47,25 +46,11 @@ LOOSE_TYPES = {
 }
 
 
-class Turns:
+@blueprint.record_once
+def _share_out_turns(state: BlueprintSetupState) -> None:
     """Bounds the processes that queries use, and the threads that they keep from pages."""
-
-    def __init__(self) -> None:
-        self._admitted = threading.Semaphore(MOST_ADMITTED)
-        self._running = threading.Semaphore(MOST_RUNNING)
-
-    @contextmanager
-    def take(self) -> Iterator[None]:
-        if not self._admitted.acquire(blocking=False):
-            raise ServiceUnavailable("too many queries are running; try again soon", retry_after=5)
-        try:
-            with self._running:
-                yield
-        finally:
-            self._admitted.release()
-
-
-blueprint.record_once(lambda state: state.app.extensions.update(sparql_turns=Turns()))
+    busy = "too many queries are running; try again soon"
+    state.app.extensions["sparql_turns"] = Turns(MOST_RUNNING, MOST_ADMITTED, busy)
 
 
 @blueprint.route("/sparql", methods=["GET", "POST"])
