@@ -115,7 +115,7 @@ class Collection:
 
     @property
     def searcher(self) -> "Searcher":
-        """Suggestions, a concept's portrait, liking and matches."""
+        """Suggestions, a concept's portrait, its best evidence, and liking."""
         from smellkg.search.searcher import Searcher
 
         return Searcher(self.database, self.vocabulary)

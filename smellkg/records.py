@@ -8,7 +8,7 @@ from detectors.text.roles import SMELL_WORD
 Kind = Literal["text", "picture", "observation"]
 Review = Literal["confirmed", "relinked"]  # by a person, which makes the score 1
 Span = tuple[int, int]
-Box = tuple[int, int, int, int]
+PixelBox = tuple[int, int, int, int]  # x, y, width, height
 
 MIN_SCORE = 0.5  # a picture shows a concept when that is likelier than not
 LIKING = "liking"  # the observed property of a panel's likes and ratings
@@ -110,7 +110,7 @@ class Sighting:
 
     concept: str
     score: float
-    box: Box | None
+    box: PixelBox | None
     review: Review | None = None
 
 

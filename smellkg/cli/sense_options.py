@@ -160,13 +160,10 @@ def listed(text: str) -> tuple[str, ...]:
 
 
 def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (
-            cell.ljust(width) if n < text_columns else cell.rjust(width)
-            for n, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        click.echo("  ".join(cells).rstrip())
+    from tabulate import tabulate
+
+    sides = ["left" if n < text_columns else "right" for n in range(len(rows[0]))]
+    click.echo(tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True))
 
 
 def finish(notes: Iterable[str], problems: Sequence[str]) -> None:

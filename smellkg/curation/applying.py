@@ -9,7 +9,17 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from detectors.text.roles import SMELL_WORD
-from smellkg.records import Box, Finding, Item, Mention, Part, Passage, Picture, Sighting, Smell
+from smellkg.records import (
+    Finding,
+    Item,
+    Mention,
+    Part,
+    Passage,
+    Picture,
+    PixelBox,
+    Sighting,
+    Smell,
+)
 
 Verdict = Literal["confirm", "reject", "relink"]
 VERDICTS: tuple[Verdict, ...] = ("confirm", "reject", "relink")
@@ -125,7 +135,7 @@ def _same(one: Part, other: Part) -> bool:
     return False
 
 
-def _same_place(one: Box | None, other: Box | None) -> bool:
+def _same_place(one: PixelBox | None, other: PixelBox | None) -> bool:
     if not one or not other:
         return one == other
     width, height = (

@@ -51,7 +51,8 @@ def verdict(
     return UNSCORED if stated is None else min(max(stated, 0), 1), review
 
 
-def language_code(stated: str | None) -> str | None:
+def primary_subtag(stated: str | None) -> str | None:
+    """`de` of the language tag `de-AT`."""
     code = re.match(r"[a-z]{2,3}(?![a-z])", (stated or "").lower())
     return code[0] if code else None
 
@@ -68,7 +69,7 @@ class PassageReader:
         if value is None or not value.value.strip():
             return None
         text = value.value
-        language = language_code(getattr(value, "language", None) or language) or "und"
+        language = primary_subtag(getattr(value, "language", None) or language) or "und"
         find = _finder(text)
         placed = dict(_annotations(node, len(text)))
         mentions = [

@@ -1,4 +1,4 @@
-"""An RDF file as plain quads that any store takes, and that are the same each time it is read."""
+"""An RDF file as plain triples that any store takes, the same each time that it is read."""
 
 import hashlib
 from collections.abc import Iterable, Iterator

@@ -22,7 +22,7 @@ from smellkg.graph.terms import (
     below,
 )
 from smellkg.imports.nodes import Node, Nodes
-from smellkg.imports.passages import PassageReader, language_code, verdict
+from smellkg.imports.passages import PassageReader, primary_subtag, verdict
 from smellkg.imports.places import place_name
 from smellkg.records import (
     UNSCORED,
@@ -152,7 +152,7 @@ def _description(node: Node) -> Description:
         date=next(filter(None, map(_date, node.nodes(SCHEMA.dateCreated))), None)
         or _inferred(node),
         place=next(filter(None, places), None),
-        language=language_code(node.text(SCHEMA.inLanguage)),
+        language=primary_subtag(node.text(SCHEMA.inLanguage)),
         source_url=node.text(SCHEMA.url, SCHEMA.image),
         rights="; ".join(node.texts(DCTERMS.rights) or node.texts(SCHEMA.license)) or None,
         catalogue_id=node.text(DCTERMS.identifier),

@@ -1,10 +1,10 @@
 """Every question that the search tables answer, each from one state of the database."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
-from smellkg.records import LIKING, Finding, Item, Observation
+from smellkg.records import LIKING, Observation
 from smellkg.related import Link
-from smellkg.search import pairing, portraits, query, resemblance
+from smellkg.search import portraits, query, resemblance
 from smellkg.search.index import Column, current_index
 from smellkg.search.liking import Liking, liking
 from smellkg.search.results import Hit, Page, Results
@@ -64,14 +64,6 @@ class Searcher:
     def liking(self, iri: str) -> list[Liking]:
         hits = self.best(iri, "observation", 10**9, property=LIKING)
         return liking(hit.finding for hit in hits if isinstance(hit.finding, Observation))
-
-    def matches_of_concept(self, iri: str, limit: int = 3) -> list[pairing.Pairing]:
-        return pairing.of_concept(self.best, self.vocabulary, iri, limit)
-
-    def matches_of_item(
-        self, item: Item, findings: Sequence[Finding], limit: int = 6
-    ) -> list[pairing.Pairing]:
-        return pairing.of_item(self.best, self.vocabulary, item, findings, limit)
 
     def passages_without_meaning(self) -> int:
         """How many passages a search by meaning cannot find until they are embedded."""

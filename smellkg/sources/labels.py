@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-_LANGUAGES = ("en", "de", "fr", "it", "nl", "sl")
+from smellkg.vocabulary import LANGUAGES
+
 _LONGEST_LANGUAGE = 100  # characters
 
 
@@ -31,7 +32,7 @@ def language_code(typed: str) -> str | None:
     """The ISO 639-1 code for `de`, `de-AT`, `ger`, `deu`, `German` or `Deutsch`."""
     typed = typed[:_LONGEST_LANGUAGE].casefold()
     name = re.sub(r"^([a-z]{2,3})[-_][\w-]+$|\s*\(.*\)$", r"\1", typed)
-    return name if name in _LANGUAGES else _language_codes().get(plain_label(name))
+    return name if name in LANGUAGES else _language_codes().get(plain_label(name))
 
 
 @cache
@@ -40,7 +41,7 @@ def _language_codes() -> dict[str, str]:
 
     aliases: dict[str, str] = dict(get_global("language_aliases"))
     codes = {alias: code for alias, code in aliases.items() if len(code) == 2}
-    for language in _LANGUAGES:
+    for language in LANGUAGES:
         for code, name in Locale(language).languages.items():
             if len(code) == 2:
                 codes |= {plain_label(name): code, code: code}

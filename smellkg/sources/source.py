@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Literal, Self
 
+from sensing.tables import SPREADSHEET_SUFFIXES
 from smellkg.errors import SmellKGError
 from smellkg.records import Description
 
@@ -15,7 +16,7 @@ PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", 
 PLAIN_SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown"})
 HTML_SUFFIXES = frozenset({".html", ".htm", ".xhtml"})
 TEI_SUFFIXES = frozenset({".xml", ".tei"})
-TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"})
+TABLE_SUFFIXES = SPREADSHEET_SUFFIXES | {".csv", ".tsv"}
 JSON_LINES_SUFFIXES = frozenset({".jsonl", ".ndjson"})
 TEXT_SUFFIXES = PLAIN_SUFFIXES.union(
     HTML_SUFFIXES, TEI_SUFFIXES, TABLE_SUFFIXES, JSON_LINES_SUFFIXES, {".pdf", ".docx", ".epub"}

@@ -8,6 +8,7 @@ from detectors.text.annotations import read_annotations
 from smellkg import Collection, SmellKGError
 from smellkg.curation.applying import part_key
 from smellkg.records import Picture, Sighting
+from smellkg.search import pairing
 from tests.written import exported, iri, measured, select, smell_of, store
 
 LEMON = Sighting(iri("lemon"), 0.9, (10, 10, 40, 40))
@@ -39,11 +40,12 @@ def sources(collection):
 
 
 def test_search_sparql_and_matches_follow_a_rejection_and_its_undoing(collection):
-    assert len(collection.searcher.matches_of_concept(iri("lemon"))) == 1
+    best, vocabulary = collection.searcher.best, collection.vocabulary
+    assert len(pairing.of_concept(best, vocabulary, iri("lemon"), 3)) == 1
     made = correct(collection, "book", "mentions", "reject")
     assert found(collection, "lemon") == ["still"]
     assert sources(collection) == ["lemon", "smoke"]
-    assert collection.searcher.matches_of_item(*collection.item("still")) == []
+    assert pairing.of_item(best, vocabulary, *collection.item("still"), 3) == []
     collection.corrections.undo("book", made)
     assert found(collection, "lemon") == ["book", "still"]
     assert sources(collection) == ["lemon", "lemon", "smoke"]

@@ -80,7 +80,7 @@ def test_an_empty_collection_answers_every_question(empty):
     assert empty.search("rose", {"evidence": "x", "family": "floral"}).total == 0
     assert empty.search("").facets == {}
     assert empty.searcher.portrait(iri("rose")).timeline == []
-    assert empty.searcher.matches_of_concept(iri("rose")) == []
+    assert empty.searcher.best(iri("rose"), "text", 3) == []
 
 
 def test_one_perfumers_manual_is_one_work_on_the_timeline(empty):
