@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from smellkg.sources import Source
     from smellkg.texts.reader import Reader
 
-LINKER_VERSION = 2  # raise it when the same text would link differently
+LINKER_VERSION = 3  # raise it when the same text would link differently
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from detectors.text.senses import SenseCheck
 from detectors.text.tagger import Tagger
 from detectors.text.words import Word, sentences, words
 from smellkg.records import Mention, Passage
+from smellkg.texts.german import with_what_it_smells_of
 from smellkg.texts.linking import Candidate, Linker
 from smellkg.texts.senses import Linked, check_senses
 from smellkg.texts.tone import interpret
@@ -48,7 +49,7 @@ class Reader:
         while chunk := list(islice(remaining, SENTENCES_AT_ONCE)):
             with ThreadPoolExecutor(1) as beside:  # linking is Python, and would leave cores idle
                 linking = beside.submit(self._link, chunk)
-                tagged = self.tagger.tag([each.words for each in chunk])
+                tagged = self._tag(chunk)
             linked = list(map(Linked, (each.words for each in chunk), tagged, linking.result()))
             named = check_senses(linked, self._vocabulary, self.sense_check)
             for sentence, frames, mentions in zip(chunk, tagged, named, strict=True):
@@ -56,6 +57,12 @@ class Reader:
                     pages = texts[sentence.source].pages
                     passages[sentence.source].append(_passage(sentence, frames, mentions, pages))
         return passages
+
+    def _tag(self, chunk: list[_Sentence]) -> list[list[Frame]]:
+        return [
+            [with_what_it_smells_of(f, each.words) if each.language == "de" else f for f in frames]
+            for each, frames in zip(chunk, self.tagger.tag([e.words for e in chunk]), strict=True)
+        ]
 
     def _link(self, chunk: list[_Sentence]) -> list[list[Candidate]]:
         return [list(self._linker(each.language).link(each.words)) for each in chunk]

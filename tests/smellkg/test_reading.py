@@ -32,6 +32,22 @@ def test_a_smell_and_its_source_are_found_in_each_language(analyst, language, te
     assert smell.hedonic == "pleasant"
 
 
+@pytest.mark.parametrize(
+    ("text", "smelled"),
+    [
+        ("Es riecht nach Rauch.", {"smoke"}),
+        ("Es roch dort stark nach Zitronen und altem Wein.", {"lemon", "wine"}),
+        ("Es roch im Keller nach Rauch, Pferde standen davor.", {"smoke"}),
+        ("Sie sprach von dem Geruch nach Rauch.", {"smoke"}),
+        ("Der Duft wehte nach Hause.", set()),
+        ("Es stank nach Fisch, Teer und Käse, weil Hunde fehlten.", {"fish", "tar", "cheese"}),
+    ],
+)
+def test_what_it_smells_of_in_german(analyst, text, smelled):
+    [passage] = analyst.read(text)
+    assert {analyst.vocabulary[each.concept].label for each in passage.smelled()} == smelled
+
+
 def test_two_smells_in_a_sentence_each_keep_their_source(analyst):
     text = "There was a smell of roses in the hall, and a stench of fish in the kitchen."
     [passage] = analyst.read(text)
