@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from detectors.text.annotations import Annotated, covered
 from detectors.text.roles import SMELL_WORD
@@ -32,17 +33,13 @@ class Cues:
 
     def __init__(self, cues: Iterable[str]) -> None:
         self._pattern = re.compile("|".join(map(re.escape, cues)))
-        self._verdicts: dict[str, bool] = {}
+        self._holds_cue = lru_cache(maxsize=200_000)(self._search)
 
     def occur_in(self, sentence: list[Word]) -> bool:
         return any(self._holds_cue(word.form) for word in sentence)
 
-    def _holds_cue(self, form: str) -> bool:
-        if form not in self._verdicts:
-            self._verdicts[form] = bool(
-                self._pattern.search(_LOOK_ALIKES.sub("_", f" {fold(form)} "))
-            )
-        return self._verdicts[form]
+    def _search(self, form: str) -> bool:
+        return bool(self._pattern.search(_LOOK_ALIKES.sub("_", f" {fold(form)} ")))
 
 
 def learn_cues(annotated: Iterable[Annotated], precision: float) -> list[str]:

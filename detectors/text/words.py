@@ -15,7 +15,10 @@ _LETTERS = rf"[^\W_](?:[^\W_]|[{_MARK}\u00ad\u200c\u200d])*"
 _LINE_END_HYPHEN = r"[-\u00ad\u2010¬⸗=][ \t]*(?:\r\n|[\r\n]|\f+)[ \t]*"
 _TOKEN = re.compile(rf"{_LETTERS}(?:{_LINE_END_HYPHEN}{_LETTERS})*|\S")
 _INVISIBLE = re.compile(rf"{_LINE_END_HYPHEN}|[\u00ad\u200c\u200d]")
-_OLD_TYPE = str.maketrans({"\u0364": "\u0308", "ꝛ": "r"})  # uͤ is ü; NFKC sees to ſ and ligatures
+_OLD_TYPE = str.maketrans(
+    {"\u0364": "\u0308", "ꝛ": "r"}  # uͤ is ü
+    | {old: unicodedata.normalize("NFKC", old) for old in "ſﬀﬁﬂﬃﬄﬅﬆĳĲ"}
+)
 _UNACCENTED = str.maketrans({"œ": "oe", "æ": "ae"} | dict.fromkeys(map(chr, range(0x300, 0x370))))
 
 # A full stop after one or two letters, or after a short title such as "Mrs", ends no sentence.
@@ -49,13 +52,15 @@ def fold(form: str) -> str:
 
 
 def in_modern_type(quotation: str) -> str:
-    """On one line, for showing."""
-    return " ".join(modernise(quotation).split())
+    """On one line, for showing. Unlike `modernise`, it leaves 1½ and 10² as they are."""
+    modern = _INVISIBLE.sub("", quotation).translate(_OLD_TYPE)
+    return " ".join(unicodedata.normalize("NFC", modern).split())
 
 
 def searchable(text: str) -> list[str]:
     """The text's words in modern type, without case or accents."""
-    return re.findall(r"[^\W_]+", fold(modernise(text)))
+    folded = fold.__wrapped__(modernise.__wrapped__(text))  # only words are worth caching
+    return re.findall(r"[^\W_]+", folded)
 
 
 def sentences(text: str) -> Iterator[Span]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from detectors.text.words import MAX_SENTENCE_CHARACTERS, sentences, words
+from detectors.text.words import MAX_SENTENCE_CHARACTERS, in_modern_type, sentences, words
 
 awkward = st.lists(
     st.sampled_from(["Ge-\n", "ruch", "ſ", "uͤ", "e\u0301", "\u00ad", "🌹", ". ", "A", "\n\n", "\f"])
@@ -51,3 +51,7 @@ def test_titles_and_initials_end_no_sentence():
         "“Gas!” he said.",
         "Chapter two",
     ]
+
+
+def test_a_quotation_is_shown_in_modern_type_with_its_numbers_unchanged():
+    assert in_modern_type("1½ ſuͤße ﬁgs,\n10² oun-\nces") == "1½ süße figs, 10² ounces"
