@@ -4,6 +4,7 @@ The hub is asked only for what its cache lacks. Our own models are taken at a fi
 other as the cache has it, or else at its newest.
 """
 
+import hashlib
 import logging
 from pathlib import Path
 
@@ -34,6 +35,17 @@ def revision(model: str) -> tuple[str, int, int]:
     """What changes when the model's weights do."""
     weights = file(model, "model.safetensors").resolve()
     return str(weights), weights.stat().st_size, weights.stat().st_mtime_ns
+
+
+def digest(model: str) -> str:
+    """A short name for its weights, the same on every machine. They are read only once."""
+    from detectors.memory import recall
+
+    def read(_: list[str]) -> list[bytes]:
+        with file(model, "model.safetensors").open("rb") as weights:
+            return [hashlib.file_digest(weights, "sha256").digest()]
+
+    return recall("digest", [repr(revision(model))], read)[0].hex()[:12]
 
 
 def download_all(*, optional: bool = False) -> None:

@@ -2,14 +2,15 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors import runtime
+from detectors import cache
+from detectors.errors import DetectorError
 
 FORMAT = 1  # raise it when what is kept changes its shape
 
@@ -21,8 +22,7 @@ def recall(
 ) -> list[bytes]:
     """The result for each input. `analyse` gets those that these models have not seen before."""
     keys = {each: hashlib.sha256(repr((models, each)).encode()).digest() for each in inputs}
-    with closing(sqlite3.connect(runtime.cache_path("analyses", FORMAT), timeout=60)) as store:
-        store.execute("CREATE TABLE IF NOT EXISTS analyses (key PRIMARY KEY, result)")
+    with _store() as store:
         results: dict[Input, bytes] = {
             each: result
             for each, key in keys.items()
@@ -47,3 +47,15 @@ def recall_vectors(
 
 def packed(vector: NDArray[np.float32]) -> bytes:
     return vector.astype(np.float32).tobytes()
+
+
+@contextmanager
+def _store() -> Iterator[sqlite3.Connection]:
+    path = cache.place("analyses", FORMAT)
+    path.touch(0o600)  # it quotes the user's texts
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as store:
+            store.execute("CREATE TABLE IF NOT EXISTS analyses (key PRIMARY KEY, result)")
+            yield store
+    except sqlite3.DatabaseError as error:
+        raise DetectorError(f"{path}: {error}. It is only a cache, and can be deleted.") from error

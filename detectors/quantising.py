@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 LEVELS = 127
+LEVELS_WITHOUT_VNNI = 64  # for weights: such a CPU adds two products in 16 bits
 FLOOR = 0.3  # of a usual channel's peak: one that the samples leave idle may wake for other inputs
 
 
-def in_eight_bits(openvino: Any, model: Any, samples: tuple[NDArray[Any], ...]) -> Any:
+def in_eight_bits(openvino: Any, model: Any, samples: tuple[NDArray[Any], ...], vnni: bool) -> Any:
     ops, model = openvino.opset13, model.clone()
     layers = defaultdict(list)  # by their input, which queries, keys and values share
     for node in filter(_is_linear, model.get_ordered_ops()):
@@ -34,17 +35,30 @@ def in_eight_bits(openvino: Any, model: Any, samples: tuple[NDArray[Any], ...]) 
         rounded = ops.fake_quantize(ops.divide(balanced, largest), *span, *span, levels=256)
         for node in nodes:
             weights = node.input_value(1).get_node().get_data() * imbalance
-            steps = np.abs(weights).max(axis=1, keepdims=True).clip(1e-12) / LEVELS
-            whole = ops.constant(np.round(weights / steps).astype(np.int8))
-            product = ops.matmul(
-                rounded, ops.multiply(ops.convert(whole, "f32"), steps), False, True
-            )
+            product = (_product if vnni else _product_without_vnni)(ops, rounded, weights)
             node.output(0).replace(ops.multiply(product, largest).output(0))
 
     for node in filter(_is_embedding, model.get_ordered_ops()):
         halved = node.input_value(0).get_node().get_data().astype(np.float16)
         node.input(0).replace_source_output(ops.convert(ops.constant(halved), "f32").output(0))
     return model
+
+
+def _product(ops: Any, tokens: Any, weights: NDArray[np.float32]) -> Any:
+    return ops.matmul(tokens, _in_steps(ops, weights, LEVELS), False, True)
+
+
+def _product_without_vnni(ops: Any, tokens: Any, weights: NDArray[np.float32]) -> Any:
+    """As a convolution, for which alone OpenVINO has a fast 8-bit kernel there."""
+    kernel, turn = _in_steps(ops, weights[..., None], LEVELS_WITHOUT_VNNI), [0, 2, 1]
+    convolved = ops.convolution(ops.transpose(tokens, turn), kernel, [1], [0], [0], [1])
+    return ops.transpose(convolved, turn)
+
+
+def _in_steps(ops: Any, weights: NDArray[np.float32], levels: int) -> Any:
+    steps = np.abs(weights).max(axis=1, keepdims=True).clip(1e-12) / levels
+    whole = ops.constant(np.round(weights / steps).astype(np.int8))
+    return ops.multiply(ops.convert(whole, "f32"), steps)
 
 
 def _is_embedding(node: Any) -> bool:

@@ -1,21 +1,21 @@
 """Runs a torch network: on a GPU in torch at half precision, and otherwise in OpenVINO.
 
 The OpenVINO copy is compiled on first use, checked against torch and cached, so that later runs
-never import torch. A network may ask for 8 bits, which it gets on a CPU that multiplies them fast.
+never import torch. A network may ask for 8 bits, which it gets on an x86 CPU with AVX2.
 """
 
-import hashlib
 import logging
 import os
 import shutil
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,8 +25,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
+from detectors import cache
 from detectors.errors import DetectorError
 from detectors.quantising import in_eight_bits
 
@@ -38,26 +38,15 @@ Run = Callable[..., NDArray[np.float32]]
 # A network with one output, and two sets of inputs of different shapes: to trace, and to check.
 Build = Callable[[], tuple["torch.nn.Module", Inputs, Inputs]]
 
-EXPORT_VERSION = 1  # raise it when a network's definition changes
+EXPORT_VERSION = 2  # raise it when a network's definition changes
 TOLERANCE = 0.05  # of the output's norm; bfloat16 stays well below it
 EIGHT_BIT_TOLERANCE = 0.2
+UNUSED_SECONDS = 90 * 24 * 3600  # then a copy makes way for a new one of its name
 MOST_STREAMS = 8  # each holds its own buffers; with more cores, a stream gets several
 FAST, EXACT = "PERFORMANCE", "ACCURACY"  # OpenVINO's modes: bfloat16 if the CPU has it, or never
 
 log = logging.getLogger(__name__)
 _building = threading.Lock()  # loading and tracing a network change what all of torch shares
-
-
-def cache_folder() -> Path:
-    folder = Path(os.environ.get("SMELLKG_CACHE") or user_cache_path("smellkg"))
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def cache_path(name: str, *identity: object) -> Path:
-    """A place in the cache that changes when anything in `identity` does."""
-    key = hashlib.sha256(repr((EXPORT_VERSION, identity)).encode()).hexdigest()[:16]
-    return cache_folder() / f"{name}-{key}"
 
 
 def load(
@@ -71,13 +60,14 @@ def load(
         with _building:
             return in_torch(_quietly(build)[0], "cuda")
     cpu = _openvino().Core().get_property("CPU", "FULL_DEVICE_NAME")  # machines may share a cache
-    place = cache_path(name, identity, eight_bits, version("openvino"), cpu)
+    place = cache.place(name, EXPORT_VERSION, identity, eight_bits, version("openvino"), cpu)
     with FileLock(place.with_suffix(".lock")):
         for mode in (FAST, EXACT):
             with suppress(FileNotFoundError, RuntimeError):  # OpenVINO refuses another CPU's copy
                 return _imported(place, mode, streams)
         with _building:
             log.info("Optimising the %s for this machine. This happens once.", name)
+            _delete_unused(name)
             return _imported(place, _export(build, eight_bits, place), streams)
 
 
@@ -87,7 +77,7 @@ def run_all(run: Run, batches: Iterable[Inputs]) -> Iterator[NDArray[np.float32]
         yield from pool.map(lambda inputs: run(*inputs), batches)
 
 
-@cache
+@lru_cache
 def has_gpu() -> bool:
     if not shutil.which("nvidia-smi"):  # spares a machine without one the import of torch
         return False
@@ -143,6 +133,8 @@ class _InOpenVino:
 def _imported(place: Path, mode: str, streams: bool) -> Run:
     openvino, options = _openvino(), {"EXECUTION_MODE_HINT": mode}
     mapped = openvino.Tensor(np.memmap(_blob(place, mode), mode="c"), shared_memory=True)
+    with suppress(PermissionError):
+        os.utime(_blob(place, mode))
     if streams:
         _, cores = openvino.Core().get_property("CPU", "RANGE_FOR_STREAMS")
         options["NUM_STREAMS"] = str(min(cores, MOST_STREAMS))
@@ -158,6 +150,14 @@ def _export(build: Build, eight_bits: bool, place: Path) -> str:
             os.fsync(file.fileno())
         unfinished.replace(_blob(place, mode))
     return mode
+
+
+def _delete_unused(name: str) -> None:
+    """Such as the copies that an earlier release made."""
+    for blob in cache.folder().glob(f"{name}-*.blob"):
+        with suppress(OSError):
+            if blob.stat().st_mtime < time.time() - UNUSED_SECONDS:
+                blob.unlink()
 
 
 def _blob(place: Path, mode: str) -> Path:
@@ -180,8 +180,9 @@ def _compiled(build: Build, eight_bits: bool, scratch: Path) -> tuple[Any, str]:
         model = openvino.convert_model(network, example_input=example, input=shapes)
 
     def forms() -> Iterator[tuple[Any, str, float]]:
-        if eight_bits and _has_vnni():
-            yield in_eight_bits(openvino, model, traced), FAST, EIGHT_BIT_TOLERANCE
+        if eight_bits and _cpu_has("avx2"):
+            vnni = _cpu_has("avx512_vnni") or _cpu_has("avx_vnni")
+            yield in_eight_bits(openvino, model, traced, vnni), FAST, EIGHT_BIT_TOLERANCE
         openvino.save_model(model, halved := scratch / "network.xml")  # stores weights in 16 bits
         yield halved, FAST, TOLERANCE
         yield halved, EXACT, TOLERANCE
@@ -194,8 +195,7 @@ def _compiled(build: Build, eight_bits: bool, scratch: Path) -> tuple[Any, str]:
     raise DetectorError("this network gives other results in OpenVINO than in torch")
 
 
-def _has_vnni() -> bool:
-    """Without these instructions, sums of 8-bit products can overflow, and gain little."""
+def _cpu_has(instructions: str) -> bool:
     import torch
 
-    return any(map(torch.cpu.get_capabilities().get, ("avx512_vnni", "avx_vnni")))
+    return bool(torch.cpu.get_capabilities().get(instructions))

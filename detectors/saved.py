@@ -2,11 +2,14 @@
 
 import hashlib
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
 from detectors.errors import DetectorError
+
+if TYPE_CHECKING:
+    import torch
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "weights"
@@ -33,6 +36,23 @@ def read_settings(folder: Path, shape: type[Settings]) -> Settings:
         return msgspec.json.decode(path.read_bytes(), type=shape)
     except msgspec.DecodeError as error:
         raise DetectorError(f"{path} does not describe this kind of model: {error}") from error
+
+
+def load_weights(folder: Path, network: "torch.nn.Module") -> None:
+    """Those that training leaves as they are need not have been saved."""
+    from safetensors import SafetensorError
+    from safetensors.torch import load_file
+
+    path = folder / WEIGHTS
+    trained = {name for name, weight in network.named_parameters() if weight.requires_grad}
+    try:
+        missing, unexpected = network.load_state_dict(load_file(path), strict=False)
+    except SafetensorError as error:
+        raise DetectorError(f"{path} is damaged: {error}") from error
+    except RuntimeError as error:
+        raise DetectorError(f"{path} has other shapes than its {SETTINGS} describes") from error
+    if unexpected or trained.intersection(missing):
+        raise DetectorError(f"{path} has other layers than its {SETTINGS} describes")
 
 
 def digest(model: Path) -> str:

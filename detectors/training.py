@@ -19,9 +19,9 @@ AVERAGE_DECAY = 0.99
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 FAST_BFLOAT16: bool = (
-    torch.cuda.is_bf16_supported()
+    torch.cuda.is_bf16_supported(including_emulation=False)
     if DEVICE.type == "cuda"
-    else torch.cpu._is_avx512_bf16_supported()
+    else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 )
 
 

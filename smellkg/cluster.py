@@ -112,7 +112,7 @@ def _setup(analyst: Analyst, kinds: set[str]) -> _Setup:
     models, files = {}, {}
     for role, given in vars(analyst.models).items():
         if given and Path(given).exists():
-            models[role] = name = role + Path(given).suffix
+            models[role] = name = f"{role}/{Path(given).resolve().name}"
             for path in filter(Path.is_file, (Path(given), *Path(given).rglob("*"))):
                 files[Path(name, path.relative_to(given)).as_posix()] = path.read_bytes()
         elif given:

@@ -69,11 +69,9 @@ def merge(detections: Sequence[Detection], located: Sequence[Proposal]) -> list[
 
 
 def _build() -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
-    from safetensors.torch import load_file
-
     from detectors.pictures.locator_network import CHANNELS, LocatorNetwork
 
     network = LocatorNetwork()
-    network.load_state_dict(load_file(FOLDER / saved.WEIGHTS))
+    saved.load_weights(FOLDER, network)
     grids = np.random.default_rng(0).normal(0, 0.02, (2, SIDE, SIDE, CHANNELS)).astype(np.float32)
     return network, (grids[:1],), (grids[1:],)

@@ -34,8 +34,9 @@ Vectors = NDArray[np.float32]
 class Siglip:
     def __init__(self, model: str = SIGLIP) -> None:
         self.model = model
-        self.name = Path(model).resolve().name  # fit to publish, unlike a folder's full path
-        self.is_default = self.name == Path(SIGLIP).name  # which shipped weights were fitted to
+        name = Path(model).resolve().name  # fit to publish, unlike a folder's full path
+        self.name = f"{name}-{hub.digest(model)}" if Path(model).is_dir() else name
+        self.is_default = name == Path(SIGLIP).name  # which shipped weights were fitted to
 
     def embed_regions(self, image: Image.Image, regions: Sequence[Box]) -> Vectors:
         return self.embed_with_patches(image, regions)[0]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from detectors import runtime, saved
+from detectors import cache, runtime, saved
 from detectors.pictures.boxes import Box, Detection, suppress
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Yolo:
     def settings(self) -> DetectorSettings:
         if self.path.is_dir():
             return saved.read_settings(self.path, DetectorSettings)
-        kept = runtime.cache_path("detector-settings", self.version)
+        kept = cache.place("detector-settings", self.version)
         if not kept.exists():
             from detectors.pictures.yolo_network import load_ultralytics
 

@@ -11,21 +11,21 @@ import torch
 from PIL import Image
 from safetensors.torch import load_file
 
-from detectors import hub, runtime
+from detectors import cache, hub, saved
 from detectors.errors import DetectorError
-from detectors.saved import WEIGHTS
 
 # On import, ultralytics would look up hosts, write the user's settings, limit later processes to
 # one thread, and patch Pillow and torch (the former to install packages).
 _environment, _open, _save = dict(os.environ), Image.open, torch.save
 os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0")
-os.environ.update(YOLO_CONFIG_DIR=str(runtime.cache_folder()))
+os.environ.update(YOLO_CONFIG_DIR=str(cache.folder()))
 try:
     from ultralytics.cfg import get_cfg
     from ultralytics.nn.tasks import DetectionModel, load_checkpoint
     from ultralytics.utils.loss import v8DetectionLoss
 finally:
-    os.environ.clear()
+    for _added in os.environ.keys() - _environment.keys():
+        del os.environ[_added]
     os.environ.update(_environment)
     Image.open, torch.save = _open, _save
 
@@ -71,7 +71,7 @@ def start_training(
 
 def load_trained(folder: Path, classes: int) -> YoloNetwork:
     network = _untrained(classes)
-    network.load_state_dict(load_file(folder / WEIGHTS))
+    saved.load_weights(folder, network)
     return network
 
 

@@ -1,17 +1,13 @@
 """The networks for texts, in torch."""
 
-from pathlib import Path
 from typing import Self
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
-from safetensors.torch import load_file
 from transformers import AutoModel
 
-from detectors.errors import DetectorError
 from detectors.hub import locate
-from detectors.saved import WEIGHTS
 from detectors.text.frames import INSIDE, KEY
 from detectors.text.settings import TaggerSettings
 
@@ -51,11 +47,6 @@ class TaggerNetwork(torch.nn.Module):
         hidden = self.encoder(input_ids=ids, attention_mask=mask, return_dict=False)[0]
         logits: torch.Tensor = self.head(hidden)
         return logits
-
-    def restore(self, folder: Path) -> Self:
-        if self.load_state_dict(load_file(folder / WEIGHTS), strict=False).unexpected_keys:
-            raise DetectorError(f"{folder}: the weights do not fit their base model")
-        return self
 
     def merged(self) -> Self:
         """With the adapter folded into the encoder, where it costs no time."""

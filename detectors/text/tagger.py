@@ -74,5 +74,6 @@ class Tagger:
     def build(self) -> tuple["torch.nn.Module", runtime.Inputs, runtime.Inputs]:
         from detectors.text.network import TaggerNetwork
 
-        network = TaggerNetwork(self.settings).restore(self.folder).merged()
-        return network, *splitter_of(self.settings.base).examples()
+        network = TaggerNetwork(self.settings)
+        saved.load_weights(self.folder, network)
+        return network.merged(), *splitter_of(self.settings.base).examples()

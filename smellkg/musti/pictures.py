@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Generic, TypeVar
 from urllib.parse import unquote
 
-from detectors import runtime
 from detectors.pictures.annotations import read_boxes
 from smellkg.errors import SmellKGError
 from smellkg.records import Sighting
@@ -55,7 +54,7 @@ class Pictures:
             if path := self._files.find(image):  # a URL settles what its file name cannot
                 return Source("picture", path, str(path.resolve()), path.name)
         if is_web_address(image):
-            path = download(image, runtime.cache_folder() / "downloads")
+            path = download(image)
             return Source("picture", path, image, _name(image))
         if self._folder is None:
             raise SmellKGError(f"{image}: not a URL; give the pictures' folder with --images")

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -24,16 +26,22 @@ class Network(torch.nn.Module):
 
 
 @pytest.mark.parametrize(
-    ("vnni", "tolerance", "quantised"), [(True, 0.2, True), (False, 0.2, False), (True, 0, False)]
+    ("instructions", "tolerance", "quantised"),
+    [
+        (["avx2", "avx512_vnni"], 0.2, True),
+        (["avx2"], 0.2, True),
+        (["avx2"], 0, False),
+        ([], 0.2, False),
+    ],
 )
 def test_eight_bits_are_used_only_where_they_are_fast_and_right(
-    monkeypatch, tmp_path, vnni, tolerance, quantised
+    monkeypatch, tmp_path, instructions, tolerance, quantised
 ):
-    if vnni and not runtime._has_vnni():
-        pytest.skip("this CPU has no VNNI")
+    if not all(map(runtime._cpu_has, instructions)):
+        pytest.skip(f"this CPU lacks one of {instructions}")
     monkeypatch.setenv("SMELLKG_CACHE", str(tmp_path))
     monkeypatch.setattr(runtime, "has_gpu", lambda: False)
-    monkeypatch.setattr(runtime, "_has_vnni", lambda: vnni)
+    monkeypatch.setattr(runtime, "_cpu_has", instructions.__contains__)
     monkeypatch.setattr(runtime, "EIGHT_BIT_TOLERANCE", tolerance)
     run = runtime.load("toy", 1, lambda: (Network(), (tokens(2),), (tokens(3),)), eight_bits=True)
     layers = run.compiled.get_runtime_model().get_ordered_ops()
@@ -66,3 +74,19 @@ def test_a_network_that_bfloat16_would_spoil_keeps_full_precision(monkeypatch, t
     run = runtime.load("toy", 1, lambda: (Network(), (tokens(2),), (tokens(3),)))
     expected = runtime.in_torch(Network())(unseen := tokens(4))
     assert np.linalg.norm(run(unseen) - expected) < 0.001 * np.linalg.norm(expected)
+
+
+def test_a_copy_that_has_long_been_unused_makes_way(monkeypatch, tmp_path):
+    monkeypatch.setenv("SMELLKG_CACHE", str(tmp_path))
+    monkeypatch.setattr(runtime, "has_gpu", lambda: False)
+
+    def load(identity):
+        runtime.load("toy", identity, lambda: (Network(), (tokens(2),), (tokens(3),)))
+        return set(tmp_path.glob("toy-*.blob"))
+
+    [used] = load(1)
+    [unused] = load(2) - {used}
+    for blob in (used, unused):
+        os.utime(blob, (0, 0))
+    load(1)
+    assert load(3) & {used, unused} == {used}

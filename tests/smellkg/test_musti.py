@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from PIL import Image
 from safetensors.numpy import save_file
 
-from detectors import runtime
+from detectors import cache
 from smellkg import Collection
 from smellkg.cli import main
 from smellkg.pictures.viewer import Viewer
@@ -34,11 +34,11 @@ WIDE = "--method mine:Wide"
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     """A working folder with a plug-in, and no earlier analyses. The models stay cached."""
-    cache_path = runtime.cache_path
+    place = cache.place
     monkeypatch.setattr(
-        runtime,
-        "cache_path",
-        lambda name, *rest: tmp_path / name if name == "analyses" else cache_path(name, *rest),
+        cache,
+        "place",
+        lambda name, *rest: tmp_path / name if name == "analyses" else place(name, *rest),
     )
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.chdir(tmp_path)
@@ -275,3 +275,11 @@ def test_a_command_that_cannot_work_says_why(command, message):
     assert result.exit_code == 1
     assert message in result.stderr
     assert not Path("out.json").exists()
+
+
+def test_a_run_that_answers_nothing_leaves_the_last_one():
+    write_pairs([pair("A rose.", "gone.jpg")])
+    Path("out.json").write_text("a finished run")
+    result = musti(f"predict pairs.json -o out.json {WIDE}")
+    assert (result.exit_code, Path("out.json").read_text()) == (1, "a finished run")
+    assert "gone.jpg" in result.stderr
