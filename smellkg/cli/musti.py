@@ -69,6 +69,8 @@ def predict(
     batch = Batch(pairs, analyst, images, boxes)
     with Problems() as problems:
         examples = list(problems.sift(batch.examples()))
+        if not examples:
+            raise SmellKGError(f"{pairs}: no pair could be answered, so {output} is not written")
         answers = {e.id: matcher.predict(e) for e in progress(examples, "Matching", "pair")}
         run = {"method": method, "matcher": model and file_record(model)} | batch.record()
         write_answers(
@@ -100,11 +102,15 @@ def score(
     Example: smellkg musti score gold.json run.json --report errors.html --images pictures/
     """
     from smellkg.musti import scoring
-    from smellkg.musti.pairs import read_pairs
+    from smellkg.musti.pairs import RUN, read_pairs
     from smellkg.musti.report import write_report
 
-    truth = read_pairs(gold)
-    answers = scoring.answers_to(truth, read_pairs(predicted))
+    truth, run = read_pairs(gold), read_pairs(predicted)
+    if RUN in truth.document and RUN not in run.document:
+        print_message(
+            f"{gold} was written by `musti predict`. Is it the gold file, as it should be?"
+        )
+    answers = scoring.answers_to(truth, run)
     scores, differences = scoring.score(truth.pairs, answers), {}
     if against:
         others = scoring.answers_to(truth, read_pairs(against))
@@ -184,6 +190,10 @@ def _refuse_to_overwrite(output: Path, *inputs: Path | None) -> None:
 def _print_scores(scores: "Scores") -> None:
     from tabulate import tabulate
 
-    from smellkg.musti.scoring import table
+    from smellkg.musti.scoring import FEW_GROUPS, table
 
     click.echo(tabulate(table(scores), "firstrow", disable_numparse=True))
+    if (groups := min(each.groups for each in scores.languages.values())) < FEW_GROUPS:
+        print_message(
+            f"Some intervals rest on only {groups} pictures or texts, and are too narrow."
+        )

@@ -10,6 +10,7 @@ from smellkg.errors import SmellKGError
 from smellkg.musti.pairs import Answer, Pair, PairsFile, comparable, listed
 
 RESAMPLES = 2000
+FEW_GROUPS = 10  # for a bootstrap
 
 Counts = NDArray[np.float64]  # (..., 3, 3): for YES, NO and words, the right, the wrong, the missed
 Answers = Mapping[str, Answer]
@@ -31,6 +32,7 @@ class Score:
     no: Measures
     subtask2: Measures  # over all words
     always_no: float  # the macro-F1 of that answer
+    groups: int  # the pictures or texts that the intervals resample
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ def _score(gold: Sequence[Pair], answers: Answers) -> Score:
         for row, (precision, recall, f1) in enumerate(measured)
     )
     always_no = _grouped(gold, {pair.id: Answer(False) for pair in gold}).sum(axis=0)
-    return Score(len(gold), macro, yes, no, words, float(_f1s(always_no)[0]))
+    return Score(len(gold), macro, yes, no, words, float(_f1s(always_no)[0]), len(counts))
 
 
 def _counts(gold: Answer, answer: Answer) -> list[list[int]]:
