@@ -1,6 +1,6 @@
 """Kills `smellkg add` at random moments, and checks after each that nothing is lost.
 
-python benchmarks/crashes.py [KILLS]
+python -m benchmarks.crashes [KILLS]
 """
 
 import io

@@ -1,6 +1,6 @@
 """Scores on public EEG, by the protocol that is noted with each set, as Markdown table rows.
 
-python benchmarks/eeg_accuracy.py DATA [identity misfiled states aroma preference cbrnet]
+python -m benchmarks.eeg_accuracy DATA [identity misfiled states aroma preference cbrnet]
 """
 
 import sys

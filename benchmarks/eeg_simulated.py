@@ -1,6 +1,6 @@
 """The papers' methods on simulated panels, with the planted effect and without, as Markdown rows.
 
-python benchmarks/eeg_simulated.py preference|odours [CHECKPOINTS]
+python -m benchmarks.eeg_simulated preference|odours [CHECKPOINTS]
 """
 
 import sys

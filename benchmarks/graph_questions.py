@@ -4,7 +4,7 @@ Each engine has the same triples and the same query text, is warm, and hands ove
 is timed as `Collection.sparql`, with its worker process and limits. A figure is the median of
 five runs; rdflib runs a slow query once, and is stopped at a cap, which then counts as its time.
 
-Usage: python benchmarks/graph_questions.py COLLECTION [--cpu] [--no-virtuoso]
+Usage: python -m benchmarks.graph_questions COLLECTION [--cpu] [--no-virtuoso]
 """
 
 import argparse

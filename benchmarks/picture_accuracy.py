@@ -1,6 +1,6 @@
 """How well concepts and boxes are found, on pictures that nothing was trained or tuned on.
 
-Usage: python benchmarks/picture_accuracy.py DATA [paintings] [fruit] [art]
+Usage: python -m benchmarks.picture_accuracy DATA [paintings] [fruit] [art]
 """
 
 import contextlib

@@ -1,6 +1,6 @@
 """Grows a collection to a million passages, and times adding and searching along the way.
 
-python benchmarks/scale.py REAL_COLLECTION NEW_FOLDER [SIZE...]    (on Linux)
+python -m benchmarks.scale REAL_COLLECTION NEW_FOLDER [SIZE...]    (on Linux)
 
 The passages are generated: the real collection's documents are repeated under other titles, dates
 and places. No model runs, so this times storing, indexing and the graph.

@@ -1,6 +1,6 @@
 """The default method's scores on public e-nose and spectral data, as Markdown table rows.
 
-python benchmarks/sensing_accuracy.py DATA [smellnet drift oils others]
+python -m benchmarks.sensing_accuracy DATA [smellnet drift oils others]
 """
 
 import sys

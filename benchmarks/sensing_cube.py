@@ -1,6 +1,6 @@
 """The peak memory of reading a 2 GB cube in each interleave. Linux only; it needs 2 GB of disk.
 
-python benchmarks/sensing_cube.py
+python -m benchmarks.sensing_cube
 """
 
 import resource

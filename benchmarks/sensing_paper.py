@@ -1,6 +1,6 @@
 """The GE-ELM paper's table, on a simulated study of its shape and on real olive oils.
 
-python benchmarks/sensing_paper.py DATA
+python -m benchmarks.sensing_paper DATA
 """
 
 import sys

@@ -1,6 +1,6 @@
 """How long eight visitors at once wait for search and concept pages.
 
-    python benchmarks/site_latency.py COLLECTION
+    python -m benchmarks.site_latency COLLECTION
 
 It starts `smellkg serve`. Each visitor asks for the next page as soon as it has the last, and no
 page is asked for twice. A time runs from the request to the last byte of HTML, without pictures.

@@ -1,6 +1,6 @@
 """How well frames and concepts are found, on sentences that nothing was trained or tuned on.
 
-Usage: python benchmarks/text_accuracy.py DATA
+Usage: python -m benchmarks.text_accuracy DATA
 """
 
 import json

@@ -9,7 +9,16 @@ from tempfile import TemporaryDirectory
 from benchmarks.speed import table
 from benchmarks.speed.measuring import Bench, smellkg
 
-PARTS = ("books", "pictures", "musti", "searching", "small_jobs", "studies", "networks")
+PARTS = (
+    "books",
+    "pictures",
+    "musti",
+    "searching",
+    "studies",
+    "networks",
+    "small_jobs",
+    "older_cpu",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.speed", description=__doc__)

@@ -1,37 +1,31 @@
 """Books to graph, beside scripts that only tag them."""
 
-import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.speed import libraries
 from benchmarks.speed.adding import by_each_interface
-from benchmarks.speed.measuring import PEERS, Bench, Row, Run, call, command, timed
+from benchmarks.speed.measuring import Bench, Row, Run, call, peer, timed
 
-STOCK_SHARE = 0.03  # of the large input's sentences: all of them would take half an hour
+PEERS = {"stock": ("stock pipeline", 10), "careful": ("careful script", 3)}
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     books = sorted(bench.data.glob("texts/books/*.txt"), key=lambda path: path.stat().st_size)
     other = bench.scratch / "other.txt"
-    other.write_text("The room smelled of roses.")
+    other.write_text("The rose smelled of lemon.")
     accuracy = call(_accuracy, bench.data).result
-    for name, files, share in (
-        ("1 book", [books[len(books) // 2]], 1),
-        (f"{len(books)} books", books, STOCK_SHARE),
-    ):
-        stock, careful = _peer("stock", share, files), _peer("careful", 1, files)
-        for interface, ours in by_each_interface(bench, files, other).items():
-            row = Row("`add` books", interface, name, ours, accuracy=accuracy)
-            if interface == "command line":
-                yield replace(row, peer="stock pipeline", theirs=stock, times=10)
-            yield replace(row, peer="careful script", theirs=careful, times=3)
 
+    def beside_peers(name: str, files: list[Path], runs: dict[str, Run]) -> Iterator[Row]:
+        for style, (script, target) in PEERS.items():
+            theirs = peer("tagging", style, *files)
+            for way, ours in runs.items():
+                yield Row("`add` books", way, name, ours, script, theirs[way], accuracy, target)
 
-def _peer(style: str, share: float, files: list[Path]) -> Run:
-    run = command(sys.executable, PEERS / "tagging.py", style, share, *files)
-    return replace(run, seconds=run.seconds + float(run.result))
+    for name, files in (("1 book", [books[len(books) // 2]]), ("30 books", books[4::9][:30])):
+        yield from beside_peers(name, files, by_each_interface(bench, files, other))
+    yield from beside_peers(f"{len(books)} books", books, {"command line": libraries.fill(bench)})
 
 
 def _accuracy(data: Path) -> tuple[float, str]:
@@ -41,7 +35,7 @@ def _accuracy(data: Path) -> tuple[float, str]:
     from smellkg import Analyst
 
     def scores() -> str:
-        gold = read_annotations(data / "texts/frames/dev.jsonl")[::3]
+        gold = read_annotations(data / "texts/frames/dev.jsonl")[::4]
         ours, theirs = (
             mean(f1(covered_words(gold, role), covered_words(found, role)) for role in ROLES)
             for found in (as_read(Analyst(), gold), in_full_precision(gold))

@@ -1,14 +1,17 @@
 """Wall time and peak memory, each taken in a process of its own."""
 
+import json
 import multiprocessing
+import os
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from subprocess import PIPE
 from typing import Any
@@ -32,6 +35,7 @@ class Run:
     seconds: float
     megabytes: float
     result: Any = field(default=None, repr=False)  # standard output, or what was returned
+    cores: float = 0  # how many a whole program kept busy
 
 
 @dataclass(frozen=True)
@@ -78,19 +82,32 @@ def command(*line: object, repeats: int = 1) -> Run:
     """A whole program, start-up included. Of several runs, the median one."""
     runs = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started, spent = time.perf_counter(), _children_seconds()
         process = subprocess.Popen([*map(str, line)], stdout=PIPE, stderr=PIPE, text=True)
         with Memory(process.pid).watched() as memory:
             output, messages = process.communicate()
             seconds = time.perf_counter() - started
         if process.returncode:
             raise RuntimeError(f"{process.args} failed:\n{messages}")
-        runs.append(Run(seconds, memory.megabytes, output))
+        runs.append(Run(seconds, memory.megabytes, output, (_children_seconds() - spent) / seconds))
     return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
 
 
 def smellkg(*arguments: object, repeats: int = 1) -> Run:
     return command(*SMELLKG, *arguments, repeats=repeats)
+
+
+def peer(script: str, *arguments: object) -> dict[str, Run]:
+    """By the interface that it is compared with: Python and the server have loaded their models.
+
+    The script ends by calling `peers.sampling.work_on`.
+    """
+    run = command(sys.executable, "-m", f"benchmarks.speed.peers.{script}", *arguments)
+    *lines, last = run.result.splitlines()
+    sample, whole = json.loads(last)
+    cold = replace(run, seconds=run.seconds - sample + whole, result="\n".join(lines), cores=0)
+    warm = replace(cold, seconds=whole)
+    return {"command line": cold, "Python": warm, "HTTP": warm}
 
 
 def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
@@ -117,6 +134,10 @@ def request(server: int, ask: Callable[[], Any], repeats: int = 1) -> Run:
     with Memory(server).watched() as memory:
         seconds, result = timed(ask, repeats)
     return Run(seconds, memory.megabytes, result)
+
+
+def _children_seconds() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def _own_id() -> int:

@@ -1,25 +1,28 @@
 """Pictures to graph, beside the same networks and crops in fp32."""
 
 import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.paintings import held_out, scores
 from benchmarks.speed.adding import by_each_interface
-from benchmarks.speed.measuring import PEERS, Bench, Row, command, smellkg
+from benchmarks.speed.measuring import Bench, Row, peer, smellkg
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     paintings, other = held_out(bench.data), min(bench.data.glob("pictures/coco_photos/**/*.jpg"))
-    inputs = {"1 painting": paintings[:1], f"{len(paintings)} paintings": paintings}
-    peers = {n: command(sys.executable, PEERS / "viewing.py", *f) for n, f in inputs.items()}
-    detected = smellkg("detect", *paintings, "--min-score", 0, "--json")
-    ours, theirs = (_map(bench.data, run.result) for run in (detected, [*peers.values()][-1]))
-    for name, files in inputs.items():
-        for interface, run in by_each_interface(bench, files, other).items():
-            accuracy = f"mAP {ours:.3f} / {theirs:.3f}"
-            yield Row("`add` pictures", interface, name, run, "fp32", peers[name], accuracy, 4)
+    detected, in_fp32 = (
+        smellkg("detect", *paintings, "--min-score", 0, "--json"),
+        peer("in_fp32", "detect", *paintings),
+    )
+    ours, theirs = (_map(bench.data, run.result) for run in (detected, in_fp32["Python"]))
+    accuracy = f"mAP {ours:.3f} / {theirs:.3f}"
+    for name, files, peers in (
+        ("1 painting", paintings[:1], peer("in_fp32", "detect", paintings[0])),
+        (f"{len(paintings)} paintings", paintings, in_fp32),
+    ):
+        for way, run in by_each_interface(bench, files, other).items():
+            yield Row("`add` pictures", way, name, run, "fp32", peers[way], accuracy, 4)
 
 
 def _map(data: Path, output: str) -> float:

@@ -45,7 +45,8 @@ def _verdict(target: str, met: bool) -> str:
 
 def _cost(run: Run) -> str:
     amount, unit = (run.seconds, "s") if run.seconds >= 0.1 else (1000 * run.seconds, "ms")
-    return f"{amount:,.{(amount < 10) + (amount < 1)}f} {unit}, {run.megabytes / 1000:.1f} GB"
+    cost = f"{amount:,.{(amount < 10) + (amount < 1)}f} {unit}, {run.megabytes / 1000:.1f} GB"
+    return f"{cost}, {run.cores:.1f} cores" if run.cores and run.seconds > 20 else cost
 
 
 def _machine() -> str:

@@ -1,20 +1,19 @@
 """Tags every sentence of some books with multilingual BERT, and does nothing more.
 
-The head is untrained, which takes as long. Usage: tagging.py stock|careful SHARE BOOK...
-It tags a seeded SHARE of the sentences, and prints how many seconds all of them would add.
+The head is untrained, which takes as long. Arguments: stock|careful BOOK...
 """
 
-import random
 import sys
-import time
 from pathlib import Path
 
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
+from benchmarks.speed.peers.sampling import work_on
 from detectors import hub
 from detectors.text.settings import MULTILINGUAL_BERT
 from detectors.text.words import sentences
+from detectors.training import FAST_BFLOAT16
 
 BATCH = 32
 
@@ -24,9 +23,10 @@ def stock(folder: Path):
 
 
 def careful(folder: Path):
-    """bfloat16, and batches of sentences of like length."""
+    """bfloat16 unless this CPU is slower in it, and batches of sentences of like length."""
+    dtype = torch.bfloat16 if FAST_BFLOAT16 else torch.float32
     tokenizer = AutoTokenizer.from_pretrained(folder)
-    model = AutoModelForTokenClassification.from_pretrained(folder, dtype=torch.bfloat16)
+    model = AutoModelForTokenClassification.from_pretrained(folder, dtype=dtype)
 
     @torch.inference_mode()
     def tag(texts: list[str]) -> list[torch.Tensor]:
@@ -39,11 +39,8 @@ def careful(folder: Path):
 
 
 if __name__ == "__main__":
-    style, share, *books = sys.argv[1:]
-    tag = {"stock": stock, "careful": careful}[style](hub.locate(MULTILINGUAL_BERT))
+    style, *books = sys.argv[1:]
+    load, most = {"stock": (stock, 400), "careful": (careful, 1600)}[style]
     texts = [Path(book).read_text("utf-8") for book in books]
     every = [text[start:end] for text in texts for start, end in sentences(text)]
-    sample = random.Random(0).sample(every, round(float(share) * len(every)))
-    started = time.perf_counter()
-    tag(sample)
-    print((time.perf_counter() - started) * (len(every) / len(sample) - 1))
+    work_on(every, most, load(hub.locate(MULTILINGUAL_BERT)), size=len)
