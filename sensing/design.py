@@ -42,8 +42,8 @@ class Design:
     layouts: dict[str, Layout]  # by instrument
     X: Array
     y: Array
-    grouping: Grouping  # for choosing methods and for held-out predictions
-    scored_by: Grouping  # the same, unless a class is tied to one day
+    grouping: Grouping  # for choosing methods
+    scored_by: Grouping  # for the score and held-out predictions: the same, or else the day
     notes: list[str]
 
     @classmethod
@@ -115,11 +115,17 @@ def _consider_days(
             f"With --group {grouping.name} the score is within a {day}, and flatters."
         ]
     shared = f"Held-out rows share their {day} with training rows: expect less on a new {day}."
-    return grouping, [shared, *lone_class_notes(days, y)]
+    if not (tied := days.lone_classes(y)):
+        return grouping, [shared]
+    return grouping, [
+        shared,
+        f"In only one {day}: {_some(tied)}. Such a class may be told by its {day} alone, "
+        "which flatters this score.",
+    ]
 
 
 def _notes(study: Study, layouts: Iterable[Layout]) -> list[str]:
-    notes = []
+    notes = list(study.notes)
     if unused := [f"{name} ({why})" for one in layouts for name, why in one.left_out.items()]:
         notes.append(f"Channels left out: {', '.join(unused)}.")
     if faulty := sum(bool(r.faults) for row in study.rows for r in row.recordings):
@@ -135,11 +141,14 @@ def _notes(study: Study, layouts: Iterable[Layout]) -> list[str]:
 def lone_class_notes(grouping: Grouping, y: Array) -> list[str]:
     if not (lone := grouping.lone_classes(y)):
         return []
-    names = ", ".join(lone[:10]) + (f" and {len(lone) - 10} more" if len(lone) > 10 else "")
     return [
-        f"In only one {grouping.name}: {names}. A class that occurs in only one group is "
+        f"In only one {grouping.name}: {_some(lone)}. A class that occurs in only one group is "
         f"confounded with it, and is always wrong when that {grouping.name} is held out."
     ]
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 
 
 def labelled(study: Study, target: Target) -> Study:

@@ -139,7 +139,7 @@ class Evaluation:
             **figures[self.method],
             "baselines": self.baselines,
             **({"with_stimulus": self.beyond_stimulus} if self.beyond_stimulus else {}),
-            "label": self.design.target.column,
+            "label": self.design.target.name,
             "rows": len(self.truth),
             "protocol": self.protocol,
             "chosen": dict(Counter(name for part in self.parts for name in part.chosen)),

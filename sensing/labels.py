@@ -1,5 +1,6 @@
 """What a study asks to be predicted: which column, and whether classes or an amount."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ _NEVER_LABELS = {
     *("cube", "calibration", "table", "rate", "trial", ANNOTATION, *DAY_COLUMNS),
 }
 _UNLABELLED = ("", "na", "n/a", "#n/a", "nan", "?")
+_SPECTRAL_AXIS = re.compile(r"(wave[ _]?(number|length)s?|raman shift|lambda|nm|cm-1)(\b|_)")
 
 
 def one_spelling(cells: Sequence[str], known: Sequence[str] = ()) -> list[str]:
@@ -73,6 +75,11 @@ class Target:
                 f"a score needs several recordings of a class, and at most {MAX_CLASSES} classes"
             )
         return cls(column, classes)
+
+    @property
+    def name(self) -> str:
+        """Above spectra in columns, the labels' row often starts with the name of the axis."""
+        return "label" if self.classes and _SPECTRAL_AXIS.match(self.column) else self.column
 
     def labels(self, row: Row) -> bool:
         return spelling_key(row.columns.get(self.column, "")) not in _UNLABELLED

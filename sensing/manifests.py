@@ -24,6 +24,12 @@ _TIME_COLUMN = re.compile(rf"(onset|duration)[ _(\[-]*({_SECONDS}|ms|min)?[)\]]?
 Entry = dict[str, str]
 
 
+def manifests_in(folder: Path) -> list[Path]:
+    """The tables that are named like one."""
+    named = (file for file in folder.iterdir() if file.stem.lower() in MANIFEST_NAMES)
+    return sorted(file for file in named if file.suffix.lower() in _SUFFIXES)
+
+
 def read_manifest(path: Path, instruments: Sequence[str]) -> list[Entry]:
     """Its entries, or none if the file is something else."""
     if path.suffix.lower() not in _SUFFIXES or not path.is_file():

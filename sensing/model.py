@@ -16,6 +16,7 @@ from sensing.design import Design, Options, conform
 from sensing.eeg.classical import Aligned
 from sensing.eeg.layout import ElectrodeLayout
 from sensing.evaluation import Evaluation, batches_of, cross_validate, score_on
+from sensing.grouping import Grouping
 from sensing.instruments import Layout
 from sensing.labels import Target
 from sensing.learning.predictor import Predictor
@@ -39,6 +40,7 @@ class Prediction:
     faults: list[str]  # in the channels that the model uses
     unaligned: bool = False  # too few of its panellist's trials came with it
     misfiled: bool = False  # it seems to be another panellist's than the study says
+    never_learnt: bool = False  # the fold that held it out had nothing of its class to learn from
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Model:
     stimulus_baseline: float | None = None
     panel: bool = False  # the study named its subjects
     spans: dict[str, list[tuple[float, float, int]]] | None = None  # each source's rows' places
+    never_learnt: list[int] | None = None  # the places whose whole class was held out with them
 
     @property
     def identifies(self) -> bool:
@@ -85,6 +88,7 @@ class Model:
         verdict = self.predictor.judge(X, batches_of(study.rows) if drift else None)
         classes = self.target.classes
         aligned = [m for m in self.predictor.choice_.methods_.values() if isinstance(m, Aligned)]
+        never_learnt = set(self.never_learnt or ())
         predictions = []
         for n, row in enumerate(study.rows):
             scores = np.exp(verdict.scores[n]) if classes else verdict.scores[n]
@@ -115,6 +119,7 @@ class Model:
                     ],
                     unaligned=not places and any(m.stands_in(X[n : n + 1]) for m in aligned),
                     misfiled=self.identifies and self._is_misfiled(row, probabilities),
+                    never_learnt=bool(places) and never_learnt.issuperset(places),
                 )
             )
         return predictions, study.problems
@@ -150,14 +155,12 @@ def fit(design: Design, test: Study | None = None) -> tuple[Model, Evaluation]:
     """As `train`. Given a `test` study, the model carries its score on that."""
     predictor = design.predictor().fit(design.X, design.y, design.grouping.groups)
     tested = score_on(design, predictor, test) if test else None  # a bad test study fails early
-    folds = evaluation = cross_validate(design, design.grouping, compare=False)
+    folds = evaluation = cross_validate(design, design.scored_by, compare=False)
     if tested:
         evaluation = replace(tested, parts=[replace(tested.parts[0], by_method={})])
-    elif design.scored_by is not design.grouping:
-        evaluation = cross_validate(design, design.scored_by, compare=False)
     rows = design.study.rows
     concepts = {row.columns.get("concept") for row in rows}
-    never_learnt = np.isin(design.y, design.grouping.lone_classes(design.y))
+    never_learnt = np.isin(design.y, Grouping("fold", folds.blocks).lone_classes(design.y))
     # A whole recording whose trials were trained on gets the mean of their predictions.
     members: dict[str, list[int]] = defaultdict(list)
     for n, row in enumerate(rows):
@@ -184,5 +187,6 @@ def fit(design: Design, test: Study | None = None) -> tuple[Model, Evaluation]:
         stimulus_baseline=evaluation.baselines.get("stimulus"),
         panel=bool(subject_column(design.study.columns)),
         spans=dict(spans),
+        never_learnt=[n for n, each in enumerate(members.values()) if never_learnt[each].all()],
     )
     return model, evaluation

@@ -54,6 +54,8 @@ def remarks(evaluation: Evaluation) -> list[str]:
             for name, count in summary["chosen"].items()
         ]
         lines.append(f"Inner cross-validation chose {', '.join(chosen)}.")
+        if any(len(part.chosen) > 1 for part in evaluation.parts):
+            lines[-1] += " Methods that do about equally well are chosen together, and averaged."
     if summary["friedman_p"] is not None:
         lines.append(
             f"Each p compares a method with {evaluation.method}. "

@@ -15,7 +15,7 @@ from sensing.eeg.read import is_bids
 from sensing.errors import SensingError
 from sensing.folders import recording_files
 from sensing.instruments import INSTRUMENTS, instrument_names, parse_kind
-from sensing.manifests import MANIFEST_NAMES, TIMES, Entry, read_manifest, split_entry, trial_times
+from sensing.manifests import TIMES, Entry, manifests_in, read_manifest, split_entry, trial_times
 from sensing.numerals import parse_numbers
 from sensing.recordings import Recording
 
@@ -63,6 +63,7 @@ class Study:
     instruments: tuple[str, ...]
     rows: list[Row] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # a line for each input that was passed over
+    notes: list[str] = field(default_factory=list)  # on how it was read
 
     @property
     def simulated(self) -> bool:
@@ -99,9 +100,9 @@ def read_study(
         )
         study = _pair(first, second)
     else:
-        study = Study(path, instruments)
         reader = _Reader(instruments, settings or {}, tables)
         jobs = list(reader.jobs(path))
+        study = Study(path, instruments, notes=reader.notes)
         for job in tqdm(jobs, "Reading", unit="file", leave=False, disable=None, delay=1):
             try:
                 study.rows += job()
@@ -133,15 +134,20 @@ class _Reader:
         self.settings = settings
         self.tables = tables
         self.names = instrument_names(instruments)
+        self.notes: list[str] = []
         self._read = cache(self._read_file)
 
     def jobs(self, path: Path) -> Iterator[Callable[[], list[Row]]]:
         if not path.exists():
             raise SensingError(f"{path}: does not exist")
-        inside = sorted(path.iterdir()) if path.is_dir() else []
-        candidates = [file for file in inside if file.stem.lower() in MANIFEST_NAMES]
-        for manifest in candidates if path.is_dir() else [path]:
+        candidates = manifests_in(path) if path.is_dir() else [path]
+        for n, manifest in enumerate(candidates, 1):
             if entries := read_manifest(manifest, self.names):
+                if others := ", ".join(other.name for other in candidates[n:]):
+                    self.notes.append(
+                        f"The manifest is {manifest.name}, not {others}. "
+                        "To use another, give it in place of the folder."
+                    )
                 yield from (partial(self._entry, manifest, entry) for entry in entries)
                 return
         if len(self.instruments) > 1:
@@ -235,7 +241,9 @@ def _pair(first: Study, second: Study) -> Study:
         replace(a, recordings=a.recordings + b.recordings, columns=b.columns | a.columns)
         for a, b in zip(first.rows, second.rows, strict=True)
     ]
-    return Study(first.path, first.instruments + second.instruments, rows)
+    return Study(
+        first.path, first.instruments + second.instruments, rows, notes=first.notes + second.notes
+    )
 
 
 def _digest(recordings: Sequence[Recording]) -> str:

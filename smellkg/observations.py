@@ -76,7 +76,7 @@ def observe(
     sample: bool = False,
     pseudonym: Callable[[str], str] | None = None,
 ) -> tuple[list[Record], list[Problem]]:
-    """The records for `Collection.attach`, and a remark for each prediction that is left out.
+    """The records for `Collection.attach`, and a remark for each cause of leaving some out.
 
     A predicted substance is of its own concept. A liking, a grade or an amount is of the sample's:
     `about`, or else the study's `concept` column, or a liking's `stimulus`. `name` is the model's;
@@ -92,20 +92,26 @@ def observe(
     observer = _Observer(
         model, vocabulary, name, private=named or model.panel or "eeg" in model.kind
     )
-    records, problems = [], []
+    records = []
+    left_out: dict[str, list[Row]] = defaultdict(list)
     for prediction in predictions:
         row = prediction.row
         participant = pseudonym(subject_of(row)) if pseudonym and subject_of(row) else None
         try:
             observation = observer.observation(prediction, about, participant)
         except SmellKGError as error:
-            problems.append(Problem(f"{row.name}: not attached: {error}", failed=False))
+            left_out[str(error)].append(row)
             continue
         title = row.title
         if observer.private:
             title = f"{participant or 'A panellist'} smells {vocabulary[observation.concept].label}"
         records.append((Description(title=title, sample=sample), observation))
-    return records, problems
+    return records, [_remark(cause, rows) for cause, rows in left_out.items()]
+
+
+def _remark(cause: str, rows: list[Row]) -> Problem:
+    more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
+    return Problem(f"{rows[0].name}{more}: not attached: {cause}", failed=False)
 
 
 def simulated_likings(
@@ -127,7 +133,7 @@ class _Observer:
 
     def __init__(self, model: Model, vocabulary: Vocabulary, name: str, private: bool) -> None:
         self.model, self.vocabulary, self.private = model, vocabulary, private
-        column, classes = model.target.column, model.target.classes or ()
+        column, classes = model.target.name, model.target.classes or ()
         self.substances = {label: vocabulary.find(label) for label in classes}
         self.verdicts = verdicts(column, classes) or {}
         self.is_rating = (
@@ -169,6 +175,12 @@ class _Observer:
     def observation(
         self, prediction: Prediction, about: str | None, participant: str | None
     ) -> Observation:
+        if prediction.never_learnt:
+            raise SmellKGError(
+                "it is a training recording, and its whole class was held out with it, so there is "
+                "no honest prediction. Record the class on another day or in another group; or "
+                "train with `--group recording`, whose score is less strict"
+            )
         if prediction.unfamiliar:
             raise SmellKGError("it is unlike the training data")
         row, model = prediction.row, self.model

@@ -166,7 +166,7 @@ def predict(
         )
     if attach and predictions:
         problems += _attach(model, model_file.stem, predictions, folder, about)
-    finish([], problems)
+    finish([note for study in studies for note in study.notes], problems)
 
 
 @sense.command()

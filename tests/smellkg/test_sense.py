@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -105,9 +106,53 @@ def test_a_training_recording_gets_its_out_of_fold_prediction(lab, tmp_path):
     assert (line["prediction"], line["out_of_fold"]) == ("mint", True)
 
 
+def test_a_prediction_comes_from_the_folds_of_its_score(lab, tmp_path):
+    files = [file for name in LABELS[:2] for file in sorted((lab / "study" / name).iterdir())]
+    rows = [f"{file},{file.parent.name},day {len(file.parent.name)}" for file in files]
+    (study := tmp_path / "study.csv").write_text("\n".join(["file,label,day", *rows]))
+    train = ["train", study, "--kind", "enose", "--method", "lda", "-o", tmp_path / "m"]
+    predict = ["predict", tmp_path / "m", study, "--attach", "--json", "-c", tmp_path / "c"]
+
+    assert json_lines(run(*train, "--json"))[0]["accuracy"] == 0
+    result = run(*predict)
+    for line in json_lines(result):
+        assert line["unfamiliar"] and not line["probabilities"][Path(line["file"]).parent.name]
+    assert "Attached 0 of 16" in result.stderr and result.stderr.count("--group recording") == 1
+
+    notes = run(*train, "--group", "recording").stderr
+    assert "told by its day alone" in notes and "always wrong" not in notes
+    result = run(*predict)
+    assert all(line["prediction"] == Path(line["file"]).parent.name for line in json_lines(result))
+    assert "Attached 0" not in result.stderr and "--group" not in result.stderr
+
+
+def test_the_name_of_the_axis_names_no_property(tmp_path):
+    values = np.random.default_rng(0).normal(5, 0.01, (8, 12))
+    values[2, :6] += 1
+    rows = [",".join(map(str, [800 + 2 * n, *band])) for n, band in enumerate(values)]
+    header = ",".join(["Wavenumbers", *["Italy"] * 6, *["Spain"] * 6])
+    (study := tmp_path / "oils.csv").write_text("\n".join([header, *rows]))
+    options = ["--kind", "spectra", "--method", "lda", "-o", tmp_path / "m", "--json"]
+    assert json_lines(run("train", study, *options))[0]["label"] == "label"
+    model = load_model(tmp_path / "m")
+    predictions, _ = model.predict(model.read(study))
+    records, _ = observe(model, predictions, load_vocabulary(), name="origin", about="olive oil")
+    assert {found.observed for _, found in records} == {"origin"}
+
+
+def test_evaluate_says_which_manifest_it_took_and_that_methods_were_combined(lab, tmp_path):
+    rows = [f"{file},{file.parent.name}" for file in sorted((lab / "study").glob("*/*"))]
+    for name in ("labels.csv", "manifest.csv"):
+        (tmp_path / name).write_text("\n".join(["file,label", *rows]))
+    text = run("evaluate", tmp_path, "--kind", "enose", "--method", "lda,kernel").stdout
+    assert "The manifest is labels.csv, not manifest.csv" in text
+    assert "chosen together" in text
+
+
 def test_attaching_twice_adds_nothing(lab, tmp_path):
     command = ["predict", lab / "foods.model", lab / "new", "--attach", "-c", tmp_path / "c"]
     first, second = run(*command).stderr, run(*command).stderr
+    assert first.count("not attached") == 1 and "and 1 more: not attached: 'blend 7'" in first
     assert "'blend 7' is no concept" in first and "Attached 4 of 6; 4 new" in first
     assert "Attached 4 of 6; 0 new" in second
 

@@ -284,6 +284,17 @@ def test_a_bids_folder_gives_subjects_and_its_events_columns(tmp_path):
     assert not study.problems
 
 
+def test_the_tables_of_a_bids_set_in_a_subfolder_are_no_recordings(tmp_path):
+    (folder := tmp_path / "set" / "sub-07" / "eeg").mkdir(parents=True)
+    (tmp_path / "set" / "dataset_description.json").write_text(json.dumps({"Name": "x"}))
+    (tmp_path / "set" / "participants.tsv").write_text("participant_id\nsub-07\n")
+    (folder / "sub-07_task-smell_events.tsv").write_text("onset\tduration\n0\t2\n")
+    for file in (folder / "sub-07_task-smell_eeg.edf", tmp_path / "loose.edf"):
+        write_edf(file, noise(4))
+    study = read_study(tmp_path, "eeg")
+    assert (len(study.rows), study.problems) == (2, [])
+
+
 @given(
     st.sampled_from(["Fp1", "Fpz", "AF7", "FC5", "T7", "TP10", "Cz", "POz", "O2", "A1", "FCC3h"]),
     st.sampled_from(["", "EEG ", "EEG.", "RAW_", " "]),
