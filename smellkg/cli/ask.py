@@ -6,20 +6,21 @@ from pathlib import Path
 import click
 
 from detectors.text.words import in_modern_type
-from smellkg import Collection, Models
+from smellkg import Collection, Models, SmellKGError
 from smellkg.cli.options import collection_option, json_option, print_json, print_message
 from smellkg.graph import queries
 from smellkg.graph.guarded import Limits
 from smellkg.json_output import results_json
 from smellkg.records import Observation, Passage, Picture
 from smellkg.search.results import ORDERS, Hit, Order
+from smellkg.storage.indexing import FACETS
 from smellkg.vocabulary import Vocabulary
 
 MEGABYTE = 2**20
 
 
 @click.command()
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @collection_option
 @click.option("--limit", default=20, type=click.IntRange(0), show_default=True)
 @click.option("--offset", default=0, type=click.IntRange(0), help="Results to skip.")
@@ -56,11 +57,15 @@ def search(
 ) -> None:
     """Find passages, pictures and observations, in any of the six languages.
 
+    With --where, QUERY may be left out.
+
     Example: smellkg search Zitrone --where kind=picture
     """
     filters = {name: value for name, _, value in (each.partition("=") for each in where)}
     if not all(filters.values()):
         raise click.BadParameter("write it as FACET=VALUE", param_hint="--where")
+    if not query and (by_look or by_meaning or not filters):
+        raise click.UsageError("Missing argument 'QUERY...'.")
     collection, typed = Collection(folder, Models(encoder=encoder)), " ".join(query)
     if related + by_look + by_meaning > 1:
         raise click.UsageError("Give only one of --related, --by-look and --by-meaning.")
@@ -75,15 +80,27 @@ def search(
             print_message(f"{waiting} passages were not searched; `smellkg embed` adds them.")
     else:
         results = collection.search(typed, filters, limit, offset, sort, with_related=related)
+    if filters and not results.total:
+        _explain_filters(collection, filters)
     if as_json:
         print_json(results_json(results, collection.vocabulary))
         return
     for hit in results.hits:
         click.echo(f"{hit.item.kind}: {hit.item.title}\n    {_summary(hit, collection.vocabulary)}")
     print_message(f"{len(results.hits)} of {results.total} results.")
-    if filters and not results.total:
-        for name, counts in collection.search(typed, limit=0).facets.items():
-            print_message(f"Without --where, {name} is one of: {', '.join(counts)}")
+
+
+def _explain_filters(collection: Collection, filters: dict[str, str]) -> None:
+    """Refuses a filter that the collection lacks, and hints at values in place of a wrong one."""
+    facets, vocabulary = collection.search("", limit=0).facets, collection.vocabulary
+    known = {name.casefold(): facets.get(name, {}) for name in (*FACETS, *facets)}
+    for name, value in filters.items():
+        if name.casefold() not in known:
+            raise SmellKGError(f"--where has no filter {name!r}; choose from {', '.join(known)}")
+        if not collection.search("", {name: value}, limit=0).total:
+            values = [vocabulary[v].label if v in vocabulary else v for v in known[name.casefold()]]
+            hint = f"; try {', '.join(values)}" if values else ""
+            print_message(f"Nothing in the collection has {name}={value}{hint}.")
 
 
 @click.command()

@@ -36,6 +36,8 @@ EXPORT_FORMATS = {
 NO_UPDATES = "updates are refused: the graph follows from the collection"
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 _FORMULA = re.compile(r"(?![-+][\d.]+([eE][-+]?\d+)?$)\s*[-+=@]")
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|<[^<>\s]*+>?|#.*""")
+_PREFIX = re.compile(r"(?i)(\bprefix\s+)?(?<![\w:?$.-])((?:[a-z][\w.-]*+)?):")
 
 Result = QuerySolutions | QueryBoolean | QueryTriples
 
@@ -74,6 +76,10 @@ def check(query: str) -> None:
     except SyntaxError as error:
         if re.search(r"(?im)(^|>)\s*(insert|delete|drop|clear|load|create)\b", query):
             raise QueryError(NO_UPDATES) from None
+        if prefix := _undeclared_prefix(query):
+            raise QueryError(
+                f"the prefix {prefix} is not declared; start the query with PREFIX {prefix} <IRI>"
+            ) from None
         raise QueryError(f"the query has a syntax {str(error)[:200]}") from None
     except RuntimeError as error:  # such as a function that SPARQL does not have
         raise QueryError(f"the query failed: {error}") from None
@@ -155,6 +161,13 @@ def _graph_name(iri: str) -> NamedNode:
         return NamedNode(iri)
     except ValueError as error:
         raise QueryError(f"{iri[:200]} cannot name a graph: {error}") from None
+
+
+def _undeclared_prefix(query: str) -> str | None:
+    """The parser's own message names no prefix, and often blames something else."""
+    found = _PREFIX.findall(_QUOTED.sub(" ", query))
+    declared = {*PREFIXES, *(name for declaration, name in found if declaration)}
+    return next((f"{name[:200]}:" for _, name in found if name not in declared), None)
 
 
 def _uses(keyword: str, query: str) -> bool:

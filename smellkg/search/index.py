@@ -76,10 +76,11 @@ class Index:
         return table
 
     def having(self, name: str, value: str) -> Column:
-        """For each finding, whether it has this facet, in any letter case."""
+        """For each finding, whether it has this facet, in any letter case; of `a|b`, both."""
         profiles, values, _ = self._facets
-        has = np.zeros(len(self._profile_texts), bool)
-        has[profiles[values == self._numbers.get(_folded(name, value), -1)]] = True
+        wanted = {self._numbers.get(_folded(name, part), -1) for part in _parts(value)}
+        held = profiles[np.isin(values, list(wanted))]
+        has: Column = np.bincount(held, minlength=len(self._profile_texts)) == len(wanted)
         return has[self.profiles]
 
     def facet_counts(self, positions: Column, limit: int) -> dict[str, dict[str, int]]:
@@ -110,7 +111,10 @@ class Index:
 
         Values that differ only in letter case are one value.
         """
-        held = [json.loads(text) for text in self._profile_texts]
+        held = [
+            [(name, part) for name, value in json.loads(text) for part in _parts(value)]
+            for text in self._profile_texts
+        ]
         spelled = sorted({(name, value) for profile in held for name, value in profile})
         pairs = [*{_folded(*pair): pair for pair in reversed(spelled)}.values()][::-1]
         numbers = {_folded(*pair): number for number, pair in enumerate(pairs)}
@@ -128,6 +132,13 @@ class Index:
     @cached_property
     def _numbers(self) -> dict[tuple[str, str], int]:
         return {_folded(*pair): number for number, pair in enumerate(self._facets[2])}
+
+
+def _parts(value: str) -> list[str]:
+    """Catalogues put several values in one cell, as in `Apples|Flowers`."""
+    if "|" not in value:
+        return [value]
+    return [part.strip() for part in value.split("|") if part.strip()] or [value]
 
 
 def _folded(name: str, value: str) -> tuple[str, str]:

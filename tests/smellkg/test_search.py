@@ -154,3 +154,23 @@ def test_a_tone_belongs_to_its_own_smell(empty):
     store(empty, "both", "text", [replace(first, smells=first.smells + second.smells)])
     assert [empty.search(q, {"tone": "foul"}).total for q in ("rose", "fish", "")] == [0, 1, 1]
     assert empty.searcher.portrait(iri("rose")).tones == {"pleasant": 1, "foul": 0}
+
+
+def test_a_filter_needs_no_query_and_a_wrong_one_is_explained(varied, smellkg):
+    def search(*arguments, fails=False):
+        return smellkg("search", "-c", varied.folder, *arguments, fails=fails).stderr
+
+    assert "10 of 10 results" in search("--where", "kind=picture")
+    assert "QUERY" in search(fails=True)
+    (line,) = search("rose", "--where", "colour=red", fails=True).splitlines()
+    assert "no filter 'colour'" in line and "century" in line and "gallery" in line
+    hint = search("xyzzy", "--where", "century=17th", "--where", "Gallery=a", "--json")
+    assert "century=17th" in hint and "1600s" in hint and "Gallery" not in hint
+
+
+def test_a_cell_of_several_values_counts_as_each(empty):
+    for name, tags in (("both", "Apples|Flowers"), ("one", "Flowers | ")):
+        store(empty, name, "text", [smell_of("rose")], facets={"tags": tags})
+    assert empty.search("").facets["tags"] == {"Flowers": 2, "Apples": 1}
+    for value, total in (("flowers", 2), ("Apples|Flowers", 1), ("Apples|Pears", 0), ("|", 0)):
+        assert empty.search("", {"tags": value}).total == total

@@ -47,6 +47,9 @@ def test_the_answer_comes_as_asked(client, query, accept, media_type):
     [
         ({}, 400, "give a query"),
         ({"data": {"query": "SELEKT"}}, 400, "syntax"),
+        ({"data": {"query": "SELECT * {?s foaf:name ?o}"}}, 400, "prefix foaf: is not declared"),
+        ({"data": {"query": "ASK {?s od:a 'b:c'^^d:e}"}}, 400, "prefix d: is not declared"),
+        ({"data": {"query": "PREFIX a: <u:a> ASK {a:b od:c 'd:e' ?f} # g:h"}}, 400, "syntax"),
         ({"data": {"query": "DROP ALL"}}, 400, "updates are refused"),
         ({"data": {"update": "DROP ALL"}}, 400, "updates are refused"),
         ({"data": {"query": "ASK { SERVICE <urn:nowhere> {} }"}}, 400, "SERVICE"),
