@@ -293,11 +293,25 @@ paths:
                   lists: {type: array, items: {$ref: "#/components/schemas/List"}}
         default: *error
 
+  /list/{list_id}.csv:
+    get:
+      summary: A list’s findings as a table, each with its note.
+      parameters: &listing
+        - {name: list_id, in: path, required: true, schema: *integer, description: "The list’s id."}
+      responses:
+        "200": {description: A row for each finding., content: {text/csv: {}}}
+
+  /list/{list_id}.ttl:
+    get:
+      summary: A list’s findings as RDF.
+      parameters: *listing
+      responses:
+        "200": {description: The findings and their items., content: {text/turtle: {}}}
+
   /list/{list_id}.json:
     get:
       summary: A list, with its findings and notes in order.
-      parameters:
-        - {name: list_id, in: path, required: true, schema: *integer, description: "The list’s id."}
+      parameters: *listing
       responses:
         "200":
           description: A finding is null if its file has changed and no longer has it.

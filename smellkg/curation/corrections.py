@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from difflib import get_close_matches
 
 from smellkg.curation.applying import Correction, Verdict, context_of, parts_of
 from smellkg.errors import SmellKGError
@@ -72,8 +73,19 @@ class Corrections:
         if isinstance(part, Smell):
             raise SmellKGError("a smell has no concept of its own: relink the mention in it")
         if not (concept := self._vocabulary.find(name or "")):
-            raise SmellKGError(f"the vocabulary has no concept called “{name or ''}”")
+            raise SmellKGError(self._unknown(name or ""))
         return concept.iri
+
+    def _unknown(self, name: str) -> str:
+        names = {each.text for concept in self._vocabulary for each in concept.names}
+        labels = {concept.label for concept in self._vocabulary}
+        typed = name[:100].casefold()
+        near = get_close_matches(typed, labels) or get_close_matches(typed, names)
+        return (
+            f"the vocabulary has no concept called “{name}”. "
+            + (f"Near names: {', '.join(near)}. " if near else "")
+            + "Add concepts of your own with `smellkg add --concepts`"
+        )
 
 
 def _about(correction: Correction, part: Part) -> Correction:

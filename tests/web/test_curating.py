@@ -1,8 +1,12 @@
 """Corrections, removal and lists, through the forms that pages have."""
 
+import csv
 import io
 import json
 import zipfile
+
+from smellkg.records import Picture, Sighting
+from tests.written import iri, store
 
 
 def review(owner, url, label, status=200, **typed):
@@ -46,6 +50,21 @@ def test_a_bad_correction_names_its_cause_and_changes_nothing(owner, museum):
     assert not museum.corrections.of("still")
 
 
+def test_relinking_to_an_unknown_word_shows_ways_on(owner):
+    said = review(owner, "/item/still", "Relink lemon", 400, concept="flowerpot")
+    assert "Near names: flower" in said.text and "--concepts" in said.text
+
+
+def test_one_relinked_box_does_not_speak_for_the_others(owner, museum):
+    apples = [Sighting(iri("apple"), 0.8, (20 * n, 0, 9, 9)) for n in (1, 2)]
+    seen = (Sighting(iri("pear"), 0.9, (0, 0, 9, 9)), *apples)
+    store(museum, "bowl", "picture", [Picture(99, 99, seen)])
+    review(owner, "/item/bowl", "Relink pear", concept="apple")
+    assert owner.texts("/search?q=apple", ".picture .frame") == [
+        "apple 80% sure, 3 boxes, 1 reviewed"
+    ]
+
+
 def test_corrections_download_as_training_data(owner):
     assert "Nothing has been corrected" in owner.visit("/curate/training-data.zip", 404).text
     review(owner, "/item/lettre", "Relink “citron” as lemon", concept="lime")
@@ -76,6 +95,18 @@ def test_a_list_keeps_its_order_and_notes(owner):
     assert listed["entries"][0]["finding"]["text"] == "The stench of fish."
     owner.send(page.select_one("form[action$=delete]"))
     assert owner.get("/lists.json").json["lists"] == []
+
+
+def test_a_list_downloads_as_a_table_and_as_rdf(owner, museum):
+    tour = museum.lists.create("Tour")
+    museum.lists.append(tour, "still", None, "Look closely")
+    museum.lists.append(tour, "lettre", 0)
+    page = owner.visit(f"/list/{tour}")
+    table, graph = (owner.get(page.find("a", string=n)["href"]).text for n in ("CSV", "RDF"))
+    rows = [(row["seen"], row["text"], row["note"]) for row in csv.DictReader(io.StringIO(table))]
+    assert rows == [("lemon; dog; wine", "", "Look closely"), ("", "Une odeur de citron.", "")]
+    assert "item/still" in graph and "Une odeur de citron." in graph and "diary" not in graph
+    assert owner.get("/list/99.csv").status_code == 404
 
 
 def test_a_list_needs_a_name_of_its_own_and_real_findings(owner):

@@ -19,9 +19,10 @@ class Outline(NamedTuple):
 
 class Seen(NamedTuple):
     concept: str
-    score: float  # of its surest sighting
-    review: Review | None
+    score: float  # of its surest sighting that nobody has reviewed, if there is one
+    review: Review | None  # only when all have been reviewed
     boxes: int
+    reviewed: int
 
 
 def outlines(picture: Picture, sought: Collection[str] | None) -> list[Outline]:
@@ -44,10 +45,13 @@ def seen_in(picture: Picture, sought: Collection[str] | None) -> list[Seen]:
     by_concept: dict[str, list[Sighting]] = {}
     for sighting in _sightings(picture, sought):
         by_concept.setdefault(sighting.concept, []).append(sighting)
-    return [
-        Seen(concept, found[0].score, found[0].review, sum(bool(each.box) for each in found))
-        for concept, found in by_concept.items()
-    ]
+    return [_seen(found) for found in by_concept.values()]
+
+
+def _seen(found: list[Sighting]) -> Seen:
+    shown = next((each for each in found if not each.review), found[0])
+    boxes, reviewed = sum(bool(s.box) for s in found), sum(bool(s.review) for s in found)
+    return Seen(shown.concept, shown.score, shown.review, boxes, reviewed)
 
 
 def _sightings(picture: Picture, sought: Collection[str] | None) -> list[Sighting]:

@@ -1,7 +1,8 @@
-"""A search's results as a table and as RDF."""
+"""A search's results, or a list's findings, as a table and as RDF."""
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
 
 from flask import Blueprint, Response
 
@@ -13,6 +14,7 @@ from web.addresses import permalink
 from web.allowances import DOWNLOADS, spend
 from web.display.citations import citation
 from web.display.passages import plain
+from web.pages import lists
 from web.paging import MAX_OFFSET, Window, number
 from web.searching import Search
 
@@ -29,19 +31,45 @@ COLUMNS = (
 @blueprint.get("/search.csv")
 def table() -> Response:
     spend(DOWNLOADS)
-    writer = csv.DictWriter(written := io.StringIO(), COLUMNS, extrasaction="ignore")
-    writer.writeheader()
-    writer.writerows(map(_row, _hits()))
-    # Without the byte order mark, Excel garbles every accent.
-    content = "\ufeff".encode() + for_spreadsheets(written.getvalue().encode())
-    return _saved_as("smells.csv", Response(content, mimetype="text/csv"))
+    return _as_table(COLUMNS, map(_row, _hits()))
 
 
 @blueprint.get("/search.ttl")
 def graph() -> Response:
     spend(DOWNLOADS)
+    return _as_graph(_hits())
+
+
+@blueprint.get("/list/<int:list_id>.csv")
+def list_table(list_id: int) -> Response:
+    spend(DOWNLOADS)
+    rows = (_row(hit) | {"note": note} for hit, note in _listed(list_id))
+    return _as_table((*COLUMNS, "note"), rows)
+
+
+@blueprint.get("/list/<int:list_id>.ttl")
+def list_graph(list_id: int) -> Response:
+    spend(DOWNLOADS)
+    return _as_graph(hit for hit, _ in _listed(list_id))
+
+
+def _listed(list_id: int) -> list[tuple[Hit, str]]:
+    _, entries = lists.found(list_id)
+    return [(hit, entry.note) for entry in entries if (hit := lists.hit_of(entry))]
+
+
+def _as_table(columns: Sequence[str], rows: Iterable[dict[str, object]]) -> Response:
+    writer = csv.DictWriter(written := io.StringIO(), columns, extrasaction="ignore")
+    writer.writeheader()
+    writer.writerows(rows)
+    # Without the byte order mark, Excel garbles every accent.
+    content = "\ufeff".encode() + for_spreadsheets(written.getvalue().encode())
+    return _saved_as("smells.csv", Response(content, mimetype="text/csv"))
+
+
+def _as_graph(hits: Iterable[Hit]) -> Response:
     found: dict[str, tuple[Item, list[Finding]]] = {}
-    for hit in _hits():
+    for hit in hits:
         found.setdefault(hit.item.id, (hit.item, []))[1].append(hit.finding)
     return _saved_as("smells.ttl", rdf.of_findings(found.values(), rdf.FORMATS["ttl"]))
 

@@ -26,13 +26,13 @@ def index_twin() -> Json:
 
 @blueprint.get("/list/<int:list_id>")
 def page(list_id: int) -> str:
-    listed, entries = _found(list_id)
-    return render_template("list.html", list=listed, entries=[(e, _hit(e)) for e in entries])
+    listed, entries = found(list_id)
+    return render_template("list.html", list=listed, entries=[(e, hit_of(e)) for e in entries])
 
 
 @blueprint.get("/list/<int:list_id>.json")
 def twin(list_id: int) -> Json:
-    listed, entries = _found(list_id)
+    listed, entries = found(list_id)
     return _described(listed) | {"entries": [_entry_json(entry) for entry in entries]}
 
 
@@ -50,20 +50,20 @@ def add() -> ResponseReturnValue:
     with collection.database.transaction(writing=True):
         list_id = known.id if (known := lists.named(name)) else lists.create(name)
         entry_id = lists.append(list_id, form.get("item", ""), start, form.get("note", ""))
-    flash(f"Added to “{_found(list_id)[0].name}”.")
+    flash(f"Added to “{found(list_id)[0].name}”.")
     return _to(list_id, entry_id)
 
 
 @blueprint.post("/list/<int:list_id>")
 def describe(list_id: int) -> ResponseReturnValue:
     name, note = request.form.get("name", ""), request.form.get("note", "")
-    current.collection().lists.describe(_found(list_id)[0].id, name, note)
+    current.collection().lists.describe(found(list_id)[0].id, name, note)
     return _to(list_id)
 
 
 @blueprint.post("/list/<int:list_id>/delete")
 def delete(list_id: int) -> ResponseReturnValue:
-    listed, _ = _found(list_id)
+    listed, _ = found(list_id)
     current.collection().lists.delete(list_id)
     flash(f"Deleted “{listed.name}”. Its findings stay in the collection.")
     return redirect(url_for(".index"), 303)
@@ -73,7 +73,7 @@ def delete(list_id: int) -> ResponseReturnValue:
 def change(list_id: int, entry_id: int) -> ResponseReturnValue:
     """The note is saved whichever button was pressed, so moving an entry loses no typing."""
     lists, form = current.collection().lists, request.form
-    if entry_id not in [entry.id for entry in _found(list_id)[1]]:
+    if entry_id not in [entry.id for entry in found(list_id)[1]]:
         abort(404, "the list no longer has this entry")
     if "drop" in form:
         lists.drop(entry_id)
@@ -85,7 +85,7 @@ def change(list_id: int, entry_id: int) -> ResponseReturnValue:
     return _to(list_id, entry_id)
 
 
-def _found(list_id: int) -> tuple[FindingList, list[Entry]]:
+def found(list_id: int) -> tuple[FindingList, list[Entry]]:
     lists = current.collection().lists
     listed = lists.get(list_id) or abort(404, "there is no such list; it may have been deleted")
     return listed, lists.entries(list_id)
@@ -96,7 +96,7 @@ def _to(list_id: int, entry_id: int | None = None) -> ResponseReturnValue:
     return redirect(url_for(".page", list_id=list_id, _anchor=anchor), 303)
 
 
-def _hit(entry: Entry) -> Hit | None:
+def hit_of(entry: Entry) -> Hit | None:
     return Hit(entry.item, entry.finding) if entry.item and entry.finding else None
 
 
@@ -105,7 +105,7 @@ def _described(listed: FindingList) -> Json:
 
 
 def _entry_json(entry: Entry) -> Json:
-    hit = _hit(entry)
+    hit = hit_of(entry)
     return {"id": entry.id, "note": entry.note, "quotation": entry.quotation} | {
         "finding": hit and hit_json(hit, current.vocabulary()),
         "citation": hit and citation(hit.item, hit.finding),
