@@ -124,6 +124,9 @@ class _InOpenVino:
     weights: Any = None  # which the compiled model reads in place, so they must outlive it
 
     def __call__(self, *inputs: NDArray[Any]) -> NDArray[np.float32]:
+        if len(inputs[0]) > 1 and self.compiled.input(0).partial_shape.is_static:
+            rows = zip(*(array[:, None] for array in inputs), strict=True)
+            return np.concatenate([self(*row) for row in rows])
         request = self.compiled.create_infer_request()
         request.start_async(inputs)  # unlike `infer`, this waits for whichever stream is free
         request.wait()
@@ -182,7 +185,11 @@ def _compiled(build: Build, eight_bits: bool, scratch: Path) -> tuple[Any, str]:
     def forms() -> Iterator[tuple[Any, str, float]]:
         if eight_bits and _cpu_has("avx2"):
             vnni = _cpu_has("avx512_vnni") or _cpu_has("avx_vnni")
-            yield in_eight_bits(openvino, model, traced, vnni), FAST, EIGHT_BIT_TOLERANCE
+            rounded = in_eight_bits(openvino, model, traced, vnni)
+            if not vnni and not any(-1 in shape[1:] for shape in shapes):
+                # With nothing left to vary, OpenVINO needs no copies around the convolutions.
+                rounded.reshape({n: [1, *shape[1:]] for n, shape in enumerate(shapes)})
+            yield rounded, FAST, EIGHT_BIT_TOLERANCE
         openvino.save_model(model, halved := scratch / "network.xml")  # stores weights in 16 bits
         yield halved, FAST, TOLERANCE
         yield halved, EXACT, TOLERANCE

@@ -9,7 +9,7 @@ from detectors.text.words import in_modern_type
 from smellkg import Collection, Models, SmellKGError
 from smellkg.cli.options import collection_option, json_option, print_json, print_message
 from smellkg.graph import queries
-from smellkg.graph.guarded import Limits
+from smellkg.graph.guarded import Limits, start_worker
 from smellkg.json_output import results_json
 from smellkg.records import Observation, Passage, Picture
 from smellkg.search.results import ORDERS, Hit, Order
@@ -149,6 +149,7 @@ def sparql(
 
     Example: smellkg sparql "SELECT (COUNT(*) AS ?smells) { ?smell a od:L11_Smell }"
     """
+    start_worker()
     if os.path.isfile(query) or query.endswith((".rq", ".sparql")):  # noqa: PTH113 (long names)
         from sensing.tables import read_text
 

@@ -90,6 +90,11 @@ def answer_within(limits: Limits, request: Request) -> Answer:
     )
 
 
+def start_worker() -> None:
+    """Lets one start up while the caller does other things."""
+    _idle.append(_warmest())
+
+
 @atexit.register
 def end_idle_workers() -> None:
     with suppress(IndexError):
