@@ -37,7 +37,9 @@ class Adder:
         self.report = Report()
         self._digests: dict[str, str] = {}
 
-    def add(self, inputs: Iterable[Source | Problem], scheduler: str | None = None) -> Report:
+    def add(
+        self, inputs: Iterable[Source | Problem], scheduler: str | None, step: Callable[[], None]
+    ) -> Report:
         new: dict[str, Source] = {}
         rdf: list[Source] = []
         for each in inputs:
@@ -53,6 +55,7 @@ class Adder:
                 self._note(outcome)
             else:
                 self._store(new[outcome.origin], outcome)
+            step()
         if rdf:
             self._import(rdf)
         return self.report

@@ -153,10 +153,11 @@ class Collection:
         sources: Iterable["Source | Problem"],
         on_problem: Callable[[Problem], None] = lambda _: None,
         scheduler: str | None = None,
+        on_analysed: Callable[[], None] = lambda: None,
     ) -> "Report":
         from smellkg.adding import Adder
 
-        report = Adder(self, on_problem).add(sources, scheduler)
+        report = Adder(self, on_problem).add(sources, scheduler, on_analysed)
         self._catch_up()
         return report
 

@@ -17,12 +17,9 @@ from web.uploads import Upload
 if TYPE_CHECKING:
     from sensing.model import Model
 
-STEPS = 20  # each brings the graph up to date, which is too slow to do for every file
-
 
 def add(collection: Collection, upload: Upload, typed: Description, job: Job) -> str:
     """A `metadata` table among the files describes them, and `typed` fills its gaps."""
-    added = unchanged = 0
     with upload.used_by(job):
         sources = []
         for each in gather([upload.folder]):
@@ -32,14 +29,12 @@ def add(collection: Collection, upload: Upload, typed: Description, job: Job) ->
                 job.problems.append(Problem(f"{each.name}: RDF is imported by `smellkg add`"))
             else:
                 sources.append(_as_uploaded(each, typed))
-        job.total, step = len(sources), len(sources) // STEPS + 1
-        for batch in (sources[n : n + step] for n in range(0, len(sources), step)):
-            report = collection.add_sources(batch, job.problems.append)
-            added, unchanged = added + report.added, unchanged + report.unchanged
-            job.items += [i for each in batch for i in collection.database.ids_from(each.origin)]
-            job.done += len(batch)
-    return f"Added {counted(added, 'file')}" + (
-        f"; {unchanged} already here." if unchanged else "."
+        job.total = len(sources)
+        report = collection.add_sources(sources, job.problems.append, on_analysed=job.advance)
+        job.items += [i for each in sources for i in collection.database.ids_from(each.origin)]
+        job.done = job.total
+    return f"Added {counted(report.added, 'file')}" + (
+        f"; {report.unchanged} already here." if report.unchanged else "."
     )
 
 
@@ -52,15 +47,15 @@ def predict(
     with upload.used_by(job):
         upload.keep_to_its_own_files()
         study = model.read(upload.paths[0] if len(upload.paths) == 1 else upload.folder)
-        job.done += 1
+        job.advance()
         predictions, unusable = model.predict(study)
-        job.done += 1
+        job.advance()
         attached, left_out, changed = attach_predictions(
             collection, model, predictions, name=name, about=about
         )
         job.problems += [*map(Problem, unusable), *left_out]
         job.items += map(observation_id, attached)
-        job.done += 1
+        job.advance()
     predicted = counted(len(predictions), "prediction")
     return f"Attached {len(attached)} of {predicted}; {changed} new or changed."
 

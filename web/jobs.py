@@ -34,6 +34,9 @@ class Job:
     def is_over(self) -> bool:
         return self.state in ("done", "failed")
 
+    def advance(self) -> None:
+        self.done += 1
+
 
 Work = Callable[[Job], str]  # reports to its job as it goes, and returns the outcome
 

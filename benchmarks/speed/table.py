@@ -11,6 +11,7 @@ from tabulate import tabulate
 from benchmarks.speed.measuring import Row, Run
 
 PAGE = Path(__file__).parents[2] / "docs/benchmarks.md"
+START, END = "<!-- measured -->", "<!-- end -->"
 HEADERS = ("Work", "Through", "Input", "SmellKG", "Peer", "Its time", "Ratio", "Target", "Accuracy")
 
 
@@ -18,11 +19,19 @@ def markdown(rows: Sequence[Row]) -> str:
     return tabulate(map(_cells, rows), HEADERS, "github", disable_numparse=True)
 
 
-def publish(rows: Sequence[Row]) -> None:
-    table = re.sub(" +", " ", re.sub("-{4,}", "---", markdown(rows)))
-    block = f"<!-- measured -->\n{_machine()}\n\n{table}\n<!-- end -->"
-    page = PAGE.read_text("utf-8")
-    PAGE.write_text(re.sub("(?s)<!-- measured -->.*<!-- end -->", lambda _: block, page), "utf-8")
+def publish(rows: Sequence[Row], afresh: bool) -> None:
+    """The rows replace their namesakes. Those from another kind of machine all go."""
+    before, rest = PAGE.read_text("utf-8").split(START)
+    measured, after = rest.split(END)
+    kept = [] if afresh or _machine() not in measured else re.findall(r"(?m)^\|.*", measured)
+    new = re.sub(" +", " ", re.sub("-{4,}", "---", markdown(rows))).splitlines()
+    lines = {_name(line): line for line in kept + new}.values()
+    PAGE.write_text("\n".join([before + START, _machine(), "", *lines, END + after]), "utf-8")
+
+
+def _name(line: str) -> tuple[str, ...]:
+    _, work, interface, given, _, peer, *_ = line.split("|")
+    return work, interface, given, peer
 
 
 def _cells(row: Row) -> list[str]:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 VERSION = 1  # raise it when the same findings would give other triples
 FEW_QUADS = 20_000
+QUADS_AT_ONCE = 400_000  # left to itself, Oxigraph would hold gigabytes of them
 ONTOLOGY = Path(__file__).with_name("ontology.ttl")
 
 
@@ -121,7 +122,10 @@ class Graph:
         quads = self._item_quads(changed)
         # A bulk load leaves a file in every index, which each later query has to look into.
         first = list(islice(quads, FEW_QUADS))
-        (store.extend if len(first) < FEW_QUADS else store.bulk_extend)(chain(first, quads))
+        if len(first) < FEW_QUADS:
+            store.extend(first)
+        else:
+            _load_in_bulk(store, chain(first, quads))
         if new := [each for each in stamp.imports if since is None or each not in since.imports]:
             self._load_imports(new, store)
         self._drop_unused(store)
@@ -141,7 +145,7 @@ class Graph:
 
     def _load_imports(self, digests: list[str], store: Store) -> None:
         files = progress(digests, "Loading RDF", "file")
-        store.bulk_extend(chain.from_iterable(map(self._files.quads, files)))
+        _load_in_bulk(store, chain.from_iterable(map(self._files.quads, files)))
         imported = self.describer.graph("imported")
         for quad in self._vocabulary_quads():  # so that no triple is in two graphs
             if (twin := Quad(quad.subject, quad.predicate, quad.object, imported)) in store:
@@ -158,3 +162,8 @@ class Graph:
         for item_id in progress(ids, "Writing the graph", "item"):
             if (item := self._database.item(item_id)) and not item.is_in_imported_rdf:
                 yield from self.describer.quads(item, [*self._database.findings(item).values()])
+
+
+def _load_in_bulk(store: Store, quads: Iterator[Quad]) -> None:
+    for first in quads:
+        store.bulk_extend(chain([first], islice(quads, QUADS_AT_ONCE - 1)))
