@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from detectors.pictures.opening import reduced
 from smellkg.analysis import Analyst
 from smellkg.pictures.viewer import Viewed
 from smellkg.records import Description, Finding, Problem
@@ -58,8 +59,7 @@ def _of_text(read: ReadFile) -> Outcome:
 
 
 def _of_picture(viewed: Viewed, encoder: str) -> Outcome:
-    viewed.image.thumbnail((PREVIEW_SIZE, PREVIEW_SIZE))
-    viewed.image.save(jpeg := io.BytesIO(), "JPEG", quality=85, comment=b"")
+    reduced(viewed.image, PREVIEW_SIZE).save(jpeg := io.BytesIO(), "JPEG", quality=85, comment=b"")
     embedding = encoder, viewed.embedding.astype("<f2").tobytes()
     work = Work(viewed.source.description, [viewed.picture], embedding=embedding)
     return Outcome(viewed.source.origin, [work], preview=jpeg.getvalue())

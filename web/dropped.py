@@ -16,7 +16,7 @@ from PIL import Image
 from werkzeug.datastructures import FileStorage
 
 from detectors.errors import DetectorError
-from detectors.pictures.opening import FORMATS, open_picture
+from detectors.pictures.opening import FORMATS, open_picture, reduced
 from smellkg.errors import one_line
 from smellkg.sources import Source
 
@@ -68,8 +68,9 @@ def received(upload: FileStorage | None) -> Iterator[tuple[Source, Dropped]]:
             opened = open_picture(path, name)
         except DetectorError as error:
             abort(400, one_line(error))
-        opened.image.thumbnail((SHOWN_SIZE, SHOWN_SIZE))
-        opened.image.save(jpeg := io.BytesIO(), "JPEG", quality=85, comment=b"")
+        reduced(opened.image, SHOWN_SIZE).save(
+            jpeg := io.BytesIO(), "JPEG", quality=85, comment=b""
+        )
         source = Source("picture", path, name, name)
         yield source, Dropped(jpeg.getvalue(), opened.width, opened.height)
 

@@ -49,8 +49,18 @@ def open_picture(path: Path, name: str | None = None) -> OpenPicture:
             raise DetectorError(f"{name}: not a JPEG, PNG, TIFF or WebP picture") from error
         except Image.DecompressionBombError as error:
             raise DetectorError(f"{name}: over {MAX_PIXELS // 10**6} megapixels") from error
-        except (OSError, ValueError, SyntaxError, struct.error) as error:
+        except (OSError, ValueError, SyntaxError, IndexError, struct.error) as error:
             raise DetectorError(f"{name}: the picture is damaged ({error})") from error
+
+
+def reduced(
+    image: Image.Image, side: int, resampling: Image.Resampling = Image.Resampling.BICUBIC
+) -> Image.Image:
+    """With no side longer than `side`. Pillow's `thumbnail` can leave a strip with no pixels."""
+    if (scale := side / max(image.size)) >= 1:
+        return image
+    size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
+    return image.resize(size, resampling, reducing_gap=2)
 
 
 def _decode(image: Image.Image) -> OpenPicture:
@@ -63,11 +73,8 @@ def _decode(image: Image.Image) -> OpenPicture:
     negative = image.mode.startswith("I;16") and tags.get(_PHOTOMETRIC) == 0  # zero is white
     image.draft(None, (WORKING_SIZE, WORKING_SIZE))  # a JPEG can be decoded at reduced size
     image.load()
-    if (scale := 2 * WORKING_SIZE / max(image.size)) < 1:
-        size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
-        image = image.resize(size, Image.Resampling.NEAREST)  # works in every mode, with no copy
-    image = ImageOps.invert(_as_rgb(image)) if negative else _as_rgb(image)
-    image.thumbnail((WORKING_SIZE, WORKING_SIZE))
+    image = reduced(image, 2 * WORKING_SIZE, Image.Resampling.NEAREST)  # works in every mode
+    image = reduced(ImageOps.invert(_as_rgb(image)) if negative else _as_rgb(image), WORKING_SIZE)
     if orientation in _UPRIGHT:
         image = image.transpose(_UPRIGHT[orientation])
     return OpenPicture(image, width, height)

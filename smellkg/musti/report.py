@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from detectors.pictures.opening import open_picture
+from detectors.pictures.opening import open_picture, reduced
 from detectors.text.words import in_modern_type
 from smellkg.errors import USER_ERRORS, one_line
 from smellkg.musti.pairs import Answer, Pair, comparable
@@ -68,11 +68,10 @@ def write_report(
     def thumbnail(image: str) -> dict[str, str]:
         try:
             source = pictures.find(image)
-            small = open_picture(source.path, source.location).image
+            opened = open_picture(source.path, source.location).image
         except USER_ERRORS as error:
             return {"problem": one_line(error)}
-        small.thumbnail((THUMBNAIL, THUMBNAIL))
-        small.save(jpeg := io.BytesIO(), "JPEG")
+        reduced(opened, THUMBNAIL).save(jpeg := io.BytesIO(), "JPEG")
         return {"url": f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"}
 
     errors = [_Error(pair, pair.answer, answers[pair.id]) for pair in gold if pair.answer]
