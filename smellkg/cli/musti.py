@@ -69,8 +69,8 @@ def predict(
     batch = Batch(pairs, analyst, images, boxes)
     with Problems() as problems:
         examples = list(problems.sift(batch.examples()))
-        if not examples:
-            raise SmellKGError(f"{pairs}: no pair could be answered, so {output} is not written")
+        if not examples and output.exists():
+            raise SmellKGError(f"{pairs}: no pair could be answered, so {output} is kept")
         answers = {e.id: matcher.predict(e) for e in progress(examples, "Matching", "pair")}
         run = {"method": method, "matcher": model and file_record(model)} | batch.record()
         write_answers(
