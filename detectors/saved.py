@@ -44,14 +44,14 @@ def load_weights(folder: Path, network: "torch.nn.Module") -> None:
     from safetensors.torch import load_file
 
     path = folder / WEIGHTS
-    trained = {name for name, weight in network.named_parameters() if weight.requires_grad}
+    frozen = {name for name, weight in network.named_parameters() if not weight.requires_grad}
     try:
         missing, unexpected = network.load_state_dict(load_file(path), strict=False)
     except SafetensorError as error:
         raise DetectorError(f"{path} is damaged: {error}") from error
     except RuntimeError as error:
         raise DetectorError(f"{path} has other shapes than its {SETTINGS} describes") from error
-    if unexpected or trained.intersection(missing):
+    if unexpected or not frozen.issuperset(missing):
         raise DetectorError(f"{path} has other layers than its {SETTINGS} describes")
 
 

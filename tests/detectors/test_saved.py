@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from safetensors.torch import save
-from torch.nn import Linear
+from torch.nn import BatchNorm1d, Linear
 
 from detectors import saved
 from detectors.errors import DetectorError
@@ -46,6 +46,12 @@ def test_weights_that_do_not_fit_are_refused(tmp_path, content, cause):
     (tmp_path / saved.WEIGHTS).write_bytes(content)
     with pytest.raises(DetectorError, match=f"weights.safetensors .*{cause}"):
         saved.load_weights(tmp_path, Linear(3, 2))
+
+
+def test_weights_without_their_running_statistics_are_refused(tmp_path):
+    (tmp_path / saved.WEIGHTS).write_bytes(save(dict(BatchNorm1d(2).named_parameters())))
+    with pytest.raises(DetectorError, match="other layers"):
+        saved.load_weights(tmp_path, BatchNorm1d(2))
 
 
 def test_two_encoders_in_folders_of_one_name_are_told_apart(tmp_path):
