@@ -137,7 +137,7 @@ def _imported(place: Path, mode: str, streams: bool) -> Run:
     openvino, options = _openvino(), {"EXECUTION_MODE_HINT": mode}
     mapped = openvino.Tensor(np.memmap(_blob(place, mode), mode="c"), shared_memory=True)
     with suppress(PermissionError):
-        os.utime(_blob(place, mode))
+        os.utime(_blob(place, mode))  # marks it as used
     if streams:
         _, cores = openvino.Core().get_property("CPU", "RANGE_FOR_STREAMS")
         options["NUM_STREAMS"] = str(min(cores, MOST_STREAMS))

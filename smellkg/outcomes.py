@@ -1,10 +1,9 @@
 """What analysing a file gives. It needs no collection, so it can be done on another machine."""
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from detectors.pictures.opening import reduced
+from detectors.pictures.opening import preview
 from smellkg.analysis import Analyst
 from smellkg.pictures.viewer import Viewed
 from smellkg.records import Description, Finding, Problem
@@ -59,7 +58,6 @@ def _of_text(read: ReadFile) -> Outcome:
 
 
 def _of_picture(viewed: Viewed, encoder: str) -> Outcome:
-    reduced(viewed.image, PREVIEW_SIZE).save(jpeg := io.BytesIO(), "JPEG", quality=85, comment=b"")
     embedding = encoder, viewed.embedding.astype("<f2").tobytes()
     work = Work(viewed.source.description, [viewed.picture], embedding=embedding)
-    return Outcome(viewed.source.origin, [work], preview=jpeg.getvalue())
+    return Outcome(viewed.source.origin, [work], preview=preview(viewed.image, PREVIEW_SIZE))

@@ -1,7 +1,6 @@
 """Pictures that people bring to match or to search with. They never enter the collection."""
 
 import base64
-import io
 import secrets
 import threading
 from collections import OrderedDict
@@ -16,7 +15,7 @@ from PIL import Image
 from werkzeug.datastructures import FileStorage
 
 from detectors.errors import DetectorError
-from detectors.pictures.opening import FORMATS, open_picture, reduced
+from detectors.pictures.opening import FORMATS, open_picture, preview
 from smellkg.errors import one_line
 from smellkg.sources import Source
 
@@ -68,11 +67,8 @@ def received(upload: FileStorage | None) -> Iterator[tuple[Source, Dropped]]:
             opened = open_picture(path, name)
         except DetectorError as error:
             abort(400, one_line(error))
-        reduced(opened.image, SHOWN_SIZE).save(
-            jpeg := io.BytesIO(), "JPEG", quality=85, comment=b""
-        )
         source = Source("picture", path, name, name)
-        yield source, Dropped(jpeg.getvalue(), opened.width, opened.height)
+        yield source, Dropped(preview(opened.image, SHOWN_SIZE), opened.width, opened.height)
 
 
 @contextmanager

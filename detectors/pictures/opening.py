@@ -1,5 +1,6 @@
 """Picture files as 8-bit RGB, the right way up and small enough to analyse."""
 
+import io
 import struct
 import warnings
 from dataclasses import dataclass
@@ -61,6 +62,12 @@ def reduced(
         return image
     size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
     return image.resize(size, resampling, reducing_gap=2)
+
+
+def preview(image: Image.Image, side: int) -> bytes:
+    """A reduced JPEG, without the original's comment."""
+    reduced(image, side).save(jpeg := io.BytesIO(), "JPEG", quality=85, comment=b"")
+    return jpeg.getvalue()
 
 
 def _decode(image: Image.Image) -> OpenPicture:

@@ -37,12 +37,14 @@ class Word(NamedTuple):
 
 
 def words(text: str) -> list[Word]:
-    return [Word(*token.span(), modernise(token[0])) for token in _TOKEN.finditer(text)]
+    return [Word(*token.span(), _modern_word(token[0])) for token in _TOKEN.finditer(text)]
 
 
-@lru_cache(maxsize=200_000)
 def modernise(text: str) -> str:
     return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_OLD_TYPE))
+
+
+_modern_word = lru_cache(maxsize=200_000)(modernise)
 
 
 @lru_cache(maxsize=200_000)
@@ -59,7 +61,7 @@ def in_modern_type(quotation: str) -> str:
 
 def searchable(text: str) -> list[str]:
     """The text's words in modern type, without case or accents."""
-    folded = fold.__wrapped__(modernise.__wrapped__(text))  # only words are worth caching
+    folded = fold.__wrapped__(modernise(text))  # only words are worth caching
     return re.findall(r"[^\W_]+", folded)
 
 
