@@ -20,7 +20,6 @@ import psutil
 
 from benchmarks.serving import SMELLKG
 
-PEERS = Path(__file__).with_name("peers")
 SAMPLING_SECONDS = 0.05
 
 

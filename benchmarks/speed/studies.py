@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.speed.measuring import PEERS, Bench, Row, Run, call, command, smellkg, timed
+from benchmarks.speed.measuring import Bench, Row, Run, call, command, smellkg, timed
 
 SCRIPTS = {"eeg": "MNE and scikit-learn script", "enose": "pandas and scikit-learn script"}
 
@@ -23,7 +23,7 @@ class Case:
 
     @property
     def script(self) -> Path:
-        return PEERS / f"plain_{self.kind}.py"
+        return Path(__file__).with_name("peers") / f"plain_{self.kind}.py"
 
     @property
     def jobs(self) -> int:
